@@ -1,0 +1,1 @@
+"""A file's bytes as records: WARC, ARC, WACZ, mbox, Maildir, eml, MHTML and loose HTML."""

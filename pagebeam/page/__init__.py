@@ -1,0 +1,1 @@
+"""What a page said: blocks, chrome, headings, links and metadata."""

@@ -1,0 +1,121 @@
+"""A page and its parts, as plain frozen values."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Any, NamedTuple, TypeVar, overload
+
+
+class Heading(NamedTuple):
+    """A heading. `content_offset` is where its line starts in `Page.content`, in code points."""
+
+    level: int
+    text: str
+    in_content: bool = True
+    anchor: str | None = None
+    content_offset: int | None = None
+
+
+class Link(NamedTuple):
+    """A link. `href` is as written; `url` and `host` are as a browser resolves them."""
+
+    href: str
+    url: str | None = None
+    host: str | None = None
+    text: str | None = None
+    rel: Sequence[str] = ()
+    in_content: bool = True
+    region: str = "content"
+
+
+class Block(NamedTuple):
+    """A run of text that a browser would set apart from its neighbours.
+
+    `kind` is `paragraph`, `heading`, `item`, `quote`, `code` or `cell`. `score` is the model's probability that the
+    block is content, where the model saw it. `reason` names the selector, rule or model step that decided.
+    """
+
+    kind: str
+    text: str
+    in_content: bool = True
+    region: str = "content"
+    score: float | None = None
+    reason: str | None = None
+
+
+Row = TypeVar("Row", Heading, Link, Block)
+
+
+class Columns(Sequence[Row]):
+    """A sequence of rows that is stored by column: Arrow takes it without an object being made for each row.
+
+    >>> Columns.of(Heading, [Heading(1, "Tides")]).columns["text"]
+    ['Tides']
+    """
+
+    def __init__(self, row: type[Row], *columns: Sequence[Any]) -> None:
+        self._row: type[Row] = row
+        self.columns = dict(zip(row._fields, columns, strict=True))
+
+    @classmethod
+    def of(cls, row: type[Row], rows: Iterable[Row]) -> "Columns[Row]":
+        """Any rows, by column."""
+        if isinstance(rows, Columns):
+            return rows
+        listed = list(rows)
+        return cls(row, *([getattr(item, name) for item in listed] for name in row._fields))
+
+    def __len__(self) -> int:
+        return len(self.columns["text"])
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(self._row, *self.columns.values())
+
+    @overload
+    def __getitem__(self, index: int) -> Row: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Row]: ...
+    def __getitem__(self, index: int | slice) -> Row | Sequence[Row]:
+        values: list[Any] = [column[index] for column in self.columns.values()]
+        return Columns(self._row, *values) if isinstance(index, slice) else self._row(*values)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        return repr(list(self))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metadata:
+    """What a page states about itself. `published_at` is in UTC; `published` is the day in the page's own zone."""
+
+    canonical_url: str | None = None
+    title: str | None = None
+    description: str | None = None
+    authors: list[str] = field(default_factory=list)
+    published: date | None = None
+    published_at: datetime | None = None
+    modified: date | None = None
+    og_type: str | None = None
+    site_name: str | None = None
+    language: str | None = None
+    robots: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Page(Metadata):
+    """What a page said. `text`, `markdown`, `html` and `blocks` are filled on request."""
+
+    url: str | None = None
+    host: str | None = None
+    charset: str | None = None
+    charset_source: str | None = None
+    content: str | None = None
+    headings: Sequence[Heading] = ()
+    links: Sequence[Link] = ()
+    fields: Mapping[str, list[str]] = field(default_factory=dict)
+    text: str | None = None
+    markdown: str | None = None
+    html: str | None = None
+    blocks: Sequence[Block] = ()
