@@ -1,0 +1,1 @@
+"""One HTML document: its charset, tree, text, selectors, markup and Markdown."""

@@ -1,0 +1,75 @@
+"""The kinds of tag, declared once for text, Markdown and page content. Any other tag is inline."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from selectolax.lexbor import LexborHTMLParser
+
+
+def _names(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+HEADINGS = _names("h1 h2 h3 h4 h5 h6")
+LISTS = _names("ul ol menu dir")
+CELLS = _names("td th")
+PREFORMATTED = _names("pre listing xmp plaintext")
+
+# A blank line stands before and after these.
+PARAGRAPH_LEVEL = HEADINGS | LISTS | PREFORMATTED | _names("p blockquote table dl figure hr address fieldset")
+
+# These start and end a line.
+LINE_LEVEL = _names(
+    "html body div section article main header footer nav aside hgroup search form center details summary dialog "
+    "li dt dd tr thead tbody tfoot caption figcaption legend"
+)
+
+FORM_CONTROLS = _names("input button select option optgroup datalist textarea")
+
+# No reader sees what these hold as text: code, metadata, the fallbacks of embedded media, ruby readings.
+DROPPED = FORM_CONTROLS | _names(
+    "head title script style template noscript noframes noembed iframe svg canvas audio video embed "
+    "rt rp annotation annotation-xml"
+)
+
+BOLD = _names("b strong")
+ITALIC = _names("i em")
+STRUCK = _names("s del strike")
+CODE = _names("code kbd samp tt")
+
+# These have no content and no end tag.
+VOID = _names(
+    "area base basefont bgsound br col embed frame hr image img input keygen link meta param source track wbr"
+)
+
+# The tokenizer reads no tags inside these (with scripting on).
+RAW_TEXT = _names("script style title textarea xmp iframe noembed noframes noscript")
+
+# The parser opens these again in each later block, until their end tag comes.
+FORMATTING = _names("a b big code em font i nobr s small strike strong tt u")
+
+_LEXBOR = LexborHTMLParser("<!doctype html>text<!--comment-->")
+
+
+@cache
+def tag_id(name: str) -> int:
+    """The `tag_id` of lexbor's nodes of this name, or of `-text`, `-comment` or `-doctype` nodes.
+
+    A name that lexbor does not know has another id in each document. It gets -1, which no node has.
+
+    >>> tag_id("p") == LexborHTMLParser("<p>").body.first_child.tag_id, tag_id("my-card")
+    (True, -1)
+    """
+    if name.startswith("-"):
+        assert _LEXBOR.root and _LEXBOR.root.parent
+        return next(node.tag_id for node in _LEXBOR.root.parent.traverse(include_text=True) if node.tag == name)
+    found = _LEXBOR.create_node(name).tag_id
+    return found if found < 1024 else -1  # the id of an unknown name is an address
+
+
+def tag_ids(names: Iterable[str]) -> frozenset[int]:
+    """The ids of those names that lexbor knows."""
+    return frozenset(map(tag_id, names)) - {-1}
+
+
+TEXT_ID = tag_id("-text")
