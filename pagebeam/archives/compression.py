@@ -1,0 +1,147 @@
+"""Gzip members and zstd frames: their bytes, their places in a file, and the way past a damaged one."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+from isal import igzip_lib
+
+from pagebeam.archives.faults import DamageError
+from pagebeam.archives.sources import CHUNK, Source
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+GZIP_MAGIC = b"\x1f\x8b\x08"
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+ERRORS = (igzip_lib.IsalError, zstd.ZstdError)
+
+_DICTIONARY_MAGIC = b"\x5d\x2a\x4d\x18"  # the skippable frame that starts a zstd WARC with a dictionary
+_SKIPPABLE = re.compile(rb"[\x50-\x5f]\x2a\x4d\x18")
+_NOT_PADDING = re.compile(rb"[^\0\r\n]")
+_MAX_DICTIONARY = 16 * CHUNK
+_FEED = 1 << 16  # most members end within one feed, and what is left over of it is copied
+_OVERRUN = 4 * CHUNK  # how far past its end a damaged member may be read before the damage shows
+
+
+class Decompressor(Protocol):
+    @property
+    def eof(self) -> bool: ...
+    @property
+    def needs_input(self) -> bool: ...
+    @property
+    def unused_data(self) -> bytes: ...
+    def decompress(self, data: bytes, max_length: int, /) -> bytes: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Codec:
+    name: str
+    magic: re.Pattern[bytes]
+    start: Callable[[], Decompressor]
+
+
+GZIP = Codec("gzip", re.compile(GZIP_MAGIC), lambda: igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP))
+ZSTD = Codec("zstd", re.compile(re.escape(ZSTD_MAGIC)), zstd.ZstdDecompressor)
+
+
+def codec_of(raw: Source) -> Codec | None:
+    """The compression that a file starts with."""
+    head = raw.read(0, 8)
+    if head.startswith(GZIP_MAGIC):
+        return GZIP
+    if head.startswith(_DICTIONARY_MAGIC):
+        return _with_dictionary(raw.read(8, min(int.from_bytes(head[4:], "little"), _MAX_DICTIONARY)))
+    return ZSTD if head.startswith(ZSTD_MAGIC) or _SKIPPABLE.match(head) else None
+
+
+def _with_dictionary(data: bytes) -> Codec:
+    try:
+        if data.startswith(ZSTD_MAGIC):
+            data = zstd.ZstdDecompressor().decompress(data, _MAX_DICTIONARY)
+        dictionary = zstd.ZstdDict(data)
+        zstd.ZstdDecompressor(dictionary)
+    except (zstd.ZstdError, ValueError) as error:
+        raise DamageError(f"the file's zstd dictionary is damaged: {error}") from None
+    return Codec("zstd", ZSTD.magic, lambda: zstd.ZstdDecompressor(dictionary))
+
+
+class Members:
+    """Reads a compressed file's members in order, from the one at `at`.
+
+    `start` is the offset of the member that gave the last chunk, and `end` that just past the last whole one.
+    """
+
+    def __init__(self, raw: Source, codec: Codec, at: int = 0, *, release: bool = True) -> None:
+        self._raw, self._codec, self._release = raw, codec, release
+        self._member: Decompressor | None = None
+        self._fed = self.start = self.end = at
+
+    @property
+    def between(self) -> bool:
+        """Whether the next chunk will be a member's first."""
+        return self._member is None
+
+    def __iter__(self) -> Iterator[bytes]:
+        return iter(self.chunk, b"")
+
+    def chunk(self, size: int = CHUNK, *, within: bool = False) -> bytes:
+        """The next decompressed bytes; none at the end of the file or, with `within`, of the member."""
+        while True:
+            feed = b""
+            if self._member is None:
+                if within or not (feed := self._open()):
+                    return b""
+                self._member = self._codec.start()
+            elif self._member.needs_input:
+                feed = self._raw.read(self._fed, _FEED)
+            self._fed += len(feed)
+            starved = not feed and self._member.needs_input
+            try:
+                data = self._member.decompress(feed, size)
+            except ERRORS as error:
+                raise DamageError(f"damaged {self._codec.name} data: {error}") from None
+            if self._member.eof:
+                self._fed = self.end = self._fed - len(self._member.unused_data)
+                self._member = None
+            elif starved and not data:
+                raise DamageError(f"the file ends inside its {self._codec.name} data", "cut_short")
+            if self._release:
+                self._raw.release(self._fed - _OVERRUN)
+            if data:
+                return data
+
+    def _open(self) -> bytes:
+        """The first feed of the next member, past any padding."""
+        feed = self._raw.read(self._fed, _FEED)
+        if feed and not _NOT_PADDING.match(feed):
+            self._fed, _ = self._raw.search(_NOT_PADDING, self._fed)
+            feed = self._raw.read(self._fed, _FEED)
+        self.start = self._fed
+        return feed
+
+    @property
+    def after_damage(self) -> int:
+        """Where to look for the next good member."""
+        return max(self.start + 1, self._fed - _OVERRUN)
+
+
+def head_of(raw: Source, codec: Codec, at: int, size: int) -> bytes:
+    """Up to `size` of the first bytes of the member at `at`, within a bounded effort; none if it is damaged there."""
+    try:
+        return codec.start().decompress(raw.read(at, max(size, 2 * _FEED + 1024) if codec.name == "zstd" else 4096), size)
+    except ERRORS:
+        return b""
+
+
+def find_member(raw: Source, codec: Codec, at: int, starts: Callable[[bytes], object]) -> tuple[int, bool]:
+    """The offset of the next member whose first bytes `starts` accepts and True, or that of the end and False."""
+    while True:
+        at, found = raw.search(codec.magic, at)
+        if not found or starts(head_of(raw, codec, at, 4096)):
+            return at, found
+        at += 1

@@ -1,0 +1,1 @@
+"""Mail: mbox files, Maildirs, single messages and MHTML."""

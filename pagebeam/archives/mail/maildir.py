@@ -1,0 +1,34 @@
+"""What a message's path says, in a Maildir."""
+
+import os
+import re
+
+_DELIVERY_NAME = re.compile(r"\d{9,}\.[^.]+\.")  # seconds, something unique, the host
+
+
+def folder_of(path: str) -> str | None:
+    """The name of the Maildir folder that holds this file, if one does.
+
+    >>> folder_of("/mail/.Lists.python/cur/1614676502.M3P1.host:2,S")
+    'Lists.python'
+    """
+    parts = _parts(path)
+    if len(parts) > 1 and parts[-2] in ("cur", "new"):
+        return parts[-3].rpartition("!")[2].removeprefix(".") if len(parts) > 2 else ""
+    return None
+
+
+def is_undelivered(path: str) -> bool:
+    """Whether this is a message in a Maildir's `tmp`, told by its name: archives and stores keep no empty `cur`."""
+    parts = _parts(path)
+    return len(parts) > 1 and parts[-2] == "tmp" and _DELIVERY_NAME.match(parts[-1]) is not None
+
+
+def is_tmp(folder: str) -> bool:
+    """Whether this local folder is a Maildir's `tmp`."""
+    parent, name = os.path.split(folder)
+    return name == "tmp" and os.path.isdir(os.path.join(parent, "cur"))
+
+
+def _parts(path: str) -> list[str]:
+    return path.replace(os.sep, "/").replace("!cur/", "/cur/").replace("!new/", "/new/").rsplit("/", 3)

@@ -1,0 +1,59 @@
+"""The names of inputs, as they may be shown and stored."""
+
+import hashlib
+import os
+import re
+
+_URL = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]+://)(?:[^/?#]*@)?(.*)", re.DOTALL)
+_SIGNATURE = re.compile(r"(?:x-amz-|x-goog-|x-oss-)?signature|sig", re.IGNORECASE)
+# What S3, Cloud Storage, CloudFront, OSS and Azure put beside a signature. It changes when a URL is signed again.
+_SIGNING = re.compile(
+    r"x-(?:amz|goog|oss)-.*|signature|expires|policy|key-pair-id|keyname|\w*access(?:key)?id|security-token"
+    r"|sig|s[vsrtepi]|s[ir][pt]|spr|sdd|ses|sk(?:oid|tid|[tesv])",
+    re.IGNORECASE,
+)
+_PASSWORD = re.compile(r".*(?:pass(?:w(?:or)?d)?|pwd?)", re.IGNORECASE)
+_SECRET = re.compile(r"token|key|secret|auth|sig|cred|session|jwt|hmac|code|ticket|policy", re.IGNORECASE)
+_OPAQUE = re.compile(r"[\w%+=~-]{24,}|eyJ.*")
+
+
+def is_url(path: str) -> bool:
+    return _URL.match(path) is not None
+
+
+def is_http(path: str) -> bool:
+    return path[:8].lower().startswith(("http://", "https://"))
+
+
+def redact(path: str) -> str:
+    """A path or URL without credentials, as valid Unicode.
+
+    A signature goes, so that a URL signed again is the same source. A token may be all that tells two files apart,
+    so a digest takes its place.
+
+    >>> redact("https://ida:secret@example.org/a.warc?part=2&X-Amz-Signature=0f&X-Amz-Date=20240101")
+    'https://example.org/a.warc?part=2'
+    >>> redact("https://example.org/get?token=abc")
+    'https://example.org/get?token=redacted-ba7816bf8f01'
+    """
+    if not path.isascii():
+        path = os.fsencode(path).decode("utf-8", "backslashreplace")
+    if not (url := _URL.match(path)):
+        return path
+    if not is_http(path):  # in the key of an object, ? and # are characters like any other
+        return url[1] + url[2]
+    place, _, query = url[2].partition("#")[0].partition("?")
+    fields = [field.partition("=") for field in query.split("&") if field]
+    signed = any(_SIGNATURE.fullmatch(name) for name, _, _ in fields)
+    kept = [
+        name + equals + _hidden(value, name) if equals else _hidden(name, "")
+        for name, equals, value in fields
+        if not (signed and _SIGNING.fullmatch(name)) and not _PASSWORD.fullmatch(name)
+    ]
+    return url[1] + place + ("?" + "&".join(kept) if kept else "")
+
+
+def _hidden(value: str, name: str) -> str:
+    if value.startswith("redacted-") or not (_SECRET.search(name) or _OPAQUE.fullmatch(value)):
+        return value
+    return "redacted-" + hashlib.sha256(value.encode()).hexdigest()[:12]

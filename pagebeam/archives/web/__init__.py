@@ -1,0 +1,1 @@
+"""Web archives: WARC and ARC records, and the HTTP responses in them."""

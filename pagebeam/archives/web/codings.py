@@ -1,0 +1,128 @@
+"""HTTP bodies out of their transfer and content codings. The bytes decide: stored headers often lie."""
+
+import re
+import zlib
+from collections.abc import Callable
+
+import brotli
+from isal import igzip_lib
+
+from pagebeam.archives import compression, sniff
+from pagebeam.archives.compression import GZIP_MAGIC, ZSTD_MAGIC
+from pagebeam.archives.faults import DamageError
+
+_CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,16})[ \t]*(?:;[^\n]{0,1024})?\r?\n")
+_CUT_CHUNK_SIZE = re.compile(rb"\s{0,4}([0-9a-fA-F]{0,16})\s{0,4}\Z")
+_LEADING_GZIP = re.compile(rb"\s{0,8}" + GZIP_MAGIC)  # a script may print a blank line before its compressed output
+_MAX_LAYERS = 3
+_ERRORS = (*compression.ERRORS, zlib.error, brotli.error)
+
+Decoded = tuple[bytes, bool]  # the bytes, and whether their stream was whole
+
+
+def decode(body: bytes, declared: bytes, limit: int) -> Decoded:
+    """Undo the codings of a body, whose headers name those in `declared`. It stops soon after `limit` bytes."""
+    if body.startswith(b"<") and b"br" not in declared:
+        return body, True
+    body, whole = _dechunk(body, b"chunked" in declared)
+    for _ in range(_MAX_LAYERS):
+        if len(body) > limit or (layer := _decompress(body, declared, limit + 1)) is None:
+            break
+        body, whole, declared = layer[0], whole and layer[1], b""
+    return body, whole
+
+
+def _dechunk(body: bytes, declared: bool) -> Decoded:
+    """
+    >>> _dechunk(b"3\\r\\n<p>\\r\\n2;x\\r\\nhi\\r\\n0\\r\\n\\r\\n", True), _dechunk(b"9\\r\\n<p>", True)
+    ((b'<p>hi', True), (b'<p>', False))
+    """
+    data, at = bytearray(), 0
+    while line := _CHUNK_SIZE.match(body, at):
+        if not (size := int(line[1], 16)):
+            if at or body[line.end() : line.end() + 3] in (b"", b"\n", b"\r\n"):
+                return bytes(data), True
+            break
+        data += body[line.end() : line.end() + size]
+        at = min(line.end() + size, len(body))
+    if not at or not declared:
+        return body, True
+    if cut := _CUT_CHUNK_SIZE.match(body, at):
+        return bytes(data), cut[1] == b"0"
+    # A size is wrong, as when a tool changed the text and kept the sizes: take out the lines that look like sizes.
+    return re.sub(rb"(?:\A|\r\n)[0-9a-fA-F]{1,8} {0,4}\r\n", b"", body), True
+
+
+def _decompress(body: bytes, declared: bytes, limit: int) -> Decoded | None:
+    """One layer of compression undone, or None if there is none."""
+    try:
+        if gzip := _LEADING_GZIP.match(body):
+            return _gzip(body[gzip.end() - len(GZIP_MAGIC) :], limit)
+        if body.startswith(ZSTD_MAGIC):
+            return _zstd(body, limit)
+    except _ERRORS as error:
+        raise DamageError(f"the compressed body is damaged: {error}", "content_encoding") from None
+    if sniff.is_html(body[:1024]) or sniff.is_other_media(body):
+        return None
+    binary = sniff.is_binary(body)
+    for name, method in _UNMARKED:
+        if binary or name in declared:
+            try:
+                data, whole = method(body, limit)
+            except _ERRORS:
+                continue
+            if (whole and name in declared) or (binary and data and (name in declared or sniff.is_html(data[:1024]))):
+                return data, whole
+    if binary and re.search(rb"gzip|deflate|br|zstd|compress|dc[bz]|sdch", declared) and b"</" not in body[:4096]:
+        raise DamageError(f"the body cannot be decoded as {declared.decode('latin-1')[:60]!r}", "content_encoding")
+    return None
+
+
+def _gzip(body: bytes, limit: int) -> Decoded:
+    """As in browsers, the trailer is not checked: servers that build gzip by hand get it wrong or leave it out."""
+
+    def member(data: bytes) -> tuple[compression.Decompressor, bytes]:
+        flags, at = data[3:4] and data[3], 10
+        if flags and flags & 4:
+            at += 2 + int.from_bytes(data[at : at + 2], "little")
+        for text_field in (8, 16):
+            if flags and flags & text_field:
+                at = data.find(b"\0", at) + 1 or len(data)
+        return igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_DEFLATE), data[at + (2 if flags and flags & 2 else 0) :]
+
+    return _members(body, limit, member, GZIP_MAGIC, trailer=8)
+
+
+def _zstd(body: bytes, limit: int) -> Decoded:
+    return _members(body, limit, lambda data: (compression.ZSTD.start(), data), ZSTD_MAGIC, trailer=0)
+
+
+def _members(
+    body: bytes, limit: int, start: Callable[[bytes], tuple[compression.Decompressor, bytes]], magic: bytes, trailer: int
+) -> Decoded:
+    parts = []
+    for _ in range(256):  # each member copies the rest of the body
+        member, feed = start(body)
+        while limit > 0 and not member.eof and (part := member.decompress(feed, min(limit, 1 << 20))):
+            parts.append(part)
+            limit, feed = limit - len(part), b""
+        if not member.eof or not (body := member.unused_data[trailer:]).startswith(magic):
+            return b"".join(parts), member.eof
+    raise DamageError("the body is compressed in too many pieces", "content_encoding")
+
+
+def _deflate(body: bytes, limit: int) -> Decoded:
+    wrapped = len(body) > 1 and body[0] & 0x8F == 8 and int.from_bytes(body[:2]) % 31 == 0
+    stream = zlib.decompressobj(-zlib.MAX_WBITS)
+    return stream.decompress(body[2:] if wrapped else body, limit), stream.eof
+
+
+def _brotli(body: bytes, limit: int) -> Decoded:
+    stream, parts = brotli.Decompressor(), []
+    while limit > 0 and not stream.is_finished() and (part := stream.process(body, output_buffer_limit=1 << 20)):
+        parts.append(part)
+        limit, body = limit - len(part), b""
+    return b"".join(parts), stream.is_finished()
+
+
+_UNMARKED = ((b"br", _brotli), (b"deflate", _deflate))  # the codings that have no magic number

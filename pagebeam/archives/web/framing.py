@@ -1,0 +1,207 @@
+"""Where each record of a WARC or ARC file starts and ends, also when its stated length is wrong."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pagebeam.archives import compression
+from pagebeam.archives.compression import Codec, Members
+from pagebeam.archives.faults import DamageError, reason_of
+from pagebeam.archives.record import Failure, Record, Skip
+from pagebeam.archives.sources import CHUNK, LOOKAHEAD, Source, Stream
+from pagebeam.archives.span import Span
+from pagebeam.archives.web import payload
+from pagebeam.archives.web.heads import BLANK, Dialect, Head
+from pagebeam.errors import LimitError
+
+_PEEK = LOOKAHEAD  # holds the headers of nearly every record and of its HTTP response
+_SLACK = 16  # writers miscount by a line end or two
+_NOT_BLANK = re.compile(rb"[^\s\0]")
+
+Item = Record | Skip | Failure
+
+
+@dataclass(slots=True)
+class _Frame:
+    """A record, or a damaged stretch, that ends at `end`. The one after it starts at `next`, unless it is the `last`."""
+
+    head: Head | None
+    outcome: payload.Body | Skip | DamageError | LimitError
+    end: int
+    next: int
+    last: bool
+
+    def item(self, name: str, offset: int | None, length: int | None, index: int = 0) -> Item:
+        head, outcome = self.head, self.outcome
+        if isinstance(outcome, Skip):
+            return outcome
+        if isinstance(outcome, payload.Body):
+            assert head is not None
+            return Record(
+                outcome.data,
+                head.url,
+                outcome.charset,
+                content_type=outcome.media_type,
+                record_id=head.record_id,
+                fetched_at=head.date,
+                status=outcome.status,
+                truncated=outcome.truncated,
+                source=name,
+                offset=offset,
+                length=length,
+                index=index,
+            )
+        return Failure(
+            stage="read",
+            reason=reason_of(outcome),
+            message=str(outcome),
+            source=name,
+            offset=offset,
+            length=length,
+            record_id=head.record_id if head else None,
+            url=head.url if head else None,
+        )
+
+
+def read_plain(source: Source, dialect: Dialect, name: str, span: Span) -> Iterator[Item]:
+    """The records of an uncompressed file that start in the span."""
+    if span.exact:
+        span.started = span.start
+        at, more = _skip_blank(source, span.start)
+    else:
+        at, more = _find(source, dialect, span.start)
+        span.started = at
+    while more and at < span.end:
+        frame = _frame(source, dialect, at)
+        if span.growing and frame.last and isinstance(frame.outcome, DamageError):
+            break
+        yield frame.item(name, at, frame.end - at)
+        at, more = frame.next, not frame.last
+    span.stopped = at
+
+
+def read_compressed(raw: Source, codec: Codec, dialect: Dialect, name: str, span: Span) -> Iterator[Item]:
+    """The records of a compressed file whose members start in the span."""
+    span.started = span.start if span.exact else compression.find_member(raw, codec, span.start, dialect.starts)[0]
+    runs = _Runs(raw, codec, dialect, span.started)
+    while runs.more and runs.next < span.end:
+        offset, stream, index = runs.next, Stream(runs.chunks()), 0
+        at, more = _skip_blank(stream, 0)
+        frame = _Frame(None, payload.EMPTY, 0, 0, True)
+        while more:
+            frame = _frame(stream, dialect, at, checked=not index)
+            if more := not frame.last:
+                # Records that share a member have no place of their own: `offset` and `index` only tell them apart.
+                yield frame.item(name, offset or None, None, index)
+                at, index = frame.next, index + 1
+        if stream.damage:
+            runs.recover()
+            if index and not isinstance(frame.outcome, DamageError):
+                yield frame.item(name, offset or None, None, index)
+                frame.head = None
+            frame.outcome = stream.damage
+        if span.growing and not runs.more and not index and isinstance(frame.outcome, DamageError):
+            span.stopped = offset
+            return
+        if index:
+            yield frame.item(name, offset or None, None, index)
+        elif frame.head or isinstance(frame.outcome, DamageError):
+            yield frame.item(name, offset, runs.end - offset)
+    span.stopped = runs.next
+
+
+class _Runs:
+    """A compressed file as runs: a member that starts a record, with the members after it that start none.
+
+    So a wrong length cannot reach into the next record, and a record may still span members. `end` is where the
+    last run ended, and `next` where the one after it starts, if there are `more`.
+    """
+
+    def __init__(self, raw: Source, codec: Codec, dialect: Dialect, at: int) -> None:
+        self._raw, self._codec, self._dialect = raw, codec, dialect
+        self._restart(at)
+
+    def _restart(self, at: int) -> None:
+        self._members, self.end = Members(self._raw, self._codec, at), at
+        self._look()
+
+    def _look(self) -> None:
+        self._first: bytes | DamageError
+        try:
+            self._first = self._members.chunk()
+        except DamageError as damage:
+            self._first = damage
+        self.next, self.more = self._members.start, bool(self._first)
+
+    def chunks(self) -> Iterator[bytes]:
+        if isinstance(self._first, DamageError):
+            raise self._first
+        while True:
+            yield self._first
+            while not self._members.between:
+                yield self._members.chunk(within=True)
+            self.end = self._members.end
+            self._look()
+            if isinstance(self._first, DamageError) or not self._first or self._dialect.starts(self._first):
+                return
+
+    def recover(self) -> None:
+        """Go on at the next member that starts a record."""
+        after = self._members.after_damage
+        self._restart(compression.find_member(self._raw, self._codec, after, self._dialect.starts)[0])
+
+
+def _frame(source: Source, dialect: Dialect, at: int, checked: bool = False) -> _Frame:
+    """Read the record at `at`. `checked` says that the source is one checksummed member, which starts with it."""
+    source.release(at)
+    data = source.read(at, _PEEK)
+    head = None
+    try:
+        if not dialect.start.match(data):
+            raise DamageError(f"these bytes are no {dialect.name} record: {data[:24]!r}")
+        if (head := dialect.parse(data)) is None and (head := dialect.parse(data := source.read(at, CHUNK))) is None:
+            raise DamageError("the record's header has no end", "damaged" if len(data) == CHUNK else "cut_short")
+    except DamageError as damage:
+        after, more = _find(source, dialect, at + 1)
+        return _Frame(None, damage, after, after, not more)
+
+    start = at + head.size
+    end = start + head.length
+    tail = source.read(end - 1, 64)  # from the block's last byte, to learn that it is there
+    after, more = _skip_blank(source, end, tail[1:])
+    if not tail or (more and not dialect.start.match(source.read(after, _PEEK))):
+        found, any_more = _find(source, dialect, start)
+        if found < end or not tail:
+            text = f"{'the next record starts' if any_more else 'the data ends'} inside this record of {head.length} bytes"
+            return _Frame(head, DamageError(text, "damaged" if any_more else "cut_short"), found, found, not any_more)
+        if not dialect.end.match(tail, 1):  # else the record is whole, and the damage comes after it
+            if found - end > _SLACK and not (checked and not any_more):
+                error = DamageError(f"the record goes on past its stated length of {head.length} bytes")
+                return _Frame(head, error, found, found, not any_more)
+            end = max(end, found - (4 if source.read(found - 4, 4) == b"\r\n\r\n" else 0))
+            after, more = found, any_more
+    outcome: payload.Body | Skip | DamageError | LimitError
+    try:
+        first = data[head.size : end - at]
+        if len(first) < min(end - start, 4096) and start >= source.earliest:
+            first = source.read(start, min(end - start, _PEEK))
+        outcome = payload.read_body(head, first, source, start, end - start)
+    except (DamageError, LimitError) as error:
+        outcome = error
+    return _Frame(head, outcome, end, after, not more)
+
+
+def _skip_blank(source: Source, at: int, data: bytes | None = None) -> tuple[int, bool]:
+    """The position of the next byte that is not blank and True, or that of the end and False."""
+    if data is None:
+        data = source.read(at, 63)
+    blank = BLANK.match(data)
+    size = blank.end() if blank else 0
+    if size == 63:
+        return source.search(_NOT_BLANK, at + size)
+    return at + size, size < len(data)
+
+
+def _find(source: Source, dialect: Dialect, at: int) -> tuple[int, bool]:
+    at, found = source.search(dialect.next, max(0, at - dialect.lead))
+    return at + dialect.lead * found, found
