@@ -14,8 +14,8 @@ _HTML_TAG = re.compile(
 _DOCUMENT_TAG = re.compile(rb"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
 _CONTROL = re.compile(rb"[\0-\x08\x0b\x0e-\x1a\x1c-\x1f]")
 _OTHER_MEDIA = re.compile(
-    rb"\x89PNG\r\n|GIF8[79]a|\xff\xd8\xff|%PDF-\d|PK\x03\x04|RIFF....(?:WEBP|WAVE|AVI )|\0...ftyp|OggS\0|ID3[\2-\4]"
-    rb"|wOF[F2]\0|\0\0\1\0[^\0]\0|\xd0\xcf\x11\xe0|Rar!\x1a|\x1a\x45\xdf\xa3",
+    rb"\x89PNG\r\n|GIF8[79]a|\xff\xd8\xff|%PDF-\d|PK\x03\x04|RIFF....(?:WEBP|WAVE|AVI )|\0...ftyp|OggS\0|ID3[\x02-\x04]"
+    rb"|wOF[F2]\0|\0\0\x01\0[^\0]\0|\xd0\xcf\x11\xe0|Rar!\x1a|\x1a\x45\xdf\xa3",
     re.DOTALL,
 )
 
