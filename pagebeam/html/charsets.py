@@ -92,7 +92,7 @@ def decode(
         if seven_bit and name not in SHIFTING and name not in WIDE:
             return Decoded(body, name, source)
         if name == "utf-8":
-            fits = whole >= strays and (whole > 0 or len(body) > _BLOCK or body[-1] > 0xBF or markup)
+            fits = whole >= strays and (whole > 0 or len(body) > _BLOCK)  # else a lone last byte is no cut character
         else:
             fits = not means_ascii(stated) and _reads_as(body, name)
         if fits:

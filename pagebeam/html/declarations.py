@@ -15,7 +15,7 @@ _ATTRIBUTE = re.compile(rb"""([^\s/=]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S
 _CHARSET = re.compile(rb"""charset\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s;"']++))""", re.I)
 _XML = re.compile(rb"""\s*+<\?xml\s[^>]{0,200}?encoding\s*=\s*["']([\w.:-]+)""")
 _LANGUAGE = re.compile(
-    rb"""(?:<html\s[^<>]{0,300}?lang\s*=|content-language["']?\s+content\s*=|<(?:dc:)?language>)[\s"']*+([a-z]{2}\b(?:[-_]\w+)?)""",
+    rb"""(?:<html\s[^<>]{0,300}?lang\s*=|content-language["']?\s+content\s*=|<(?:dc:)?language>)[\s"']*+([a-z]{2}(?:[-_]\w+)?)\b""",
     re.I,
 )
 _PRESCAN = 1024  # a browser looks this far whatever tags it meets

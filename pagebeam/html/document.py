@@ -1,14 +1,15 @@
 """One parsed document."""
 
 import re
-from typing import Self
+from typing import Self, TypeAlias
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from pagebeam.errors import LimitError, PagebeamError, SelectorError
+from pagebeam.errors import PagebeamError, SelectorError
 from pagebeam.html.charsets import Decoded, decode
+from pagebeam.html.guards import check_depth, check_shape, check_size
+from pagebeam.html.lexbor import build_tree, top_level
 from pagebeam.html.tags import VOID
-from pagebeam.limits import MAX_BYTES
 
 _XML_TOKEN = re.compile(
     rb"""<(?: !--.*?(?:-->|\Z) | !\[CDATA\[.*?(?:]]>|\Z)
@@ -18,12 +19,14 @@ _XML_TOKEN = re.compile(
 
 
 class Document:
-    """A document that is parsed once, for many queries. It is a context manager, which closes it.
+    """A document that is parsed once, for many queries. As a context manager, it closes itself.
 
-    `label` is the HTTP or MIME charset label. With `xhtml`, a tag such as `<script/>` closes itself.
+    `label` is the HTTP or MIME charset label. With `xhtml`, a tag such as `<script/>` closes itself. Without
+    `scripting`, `<noscript>` holds elements and not text. Markup that is too large or would stall the parser is refused
+    here; the exact limit on nesting is left to `check_depth`.
     """
 
-    __slots__ = ("_tree", "decoded", "fragment")
+    __slots__ = ("_depth_checked", "_tree", "decoded", "fragment")
 
     def __init__(
         self,
@@ -34,16 +37,23 @@ class Document:
         label: str | None = None,
         url: str | None = None,
         xhtml: bool = False,
+        scripting: bool = True,
     ) -> None:
-        _check_size(len(src))
+        if isinstance(src, bytearray | memoryview):
+            src = bytes(src)
+        elif not isinstance(src, str | bytes):
+            raise TypeError(f"HTML must be str or bytes, not {type(src).__name__}")
+        check_size(len(src))
         self.decoded: Decoded = decode(src, encoding=encoding, label=label, url=url)
         self.fragment = fragment
         markup = self.decoded.utf8
+        if isinstance(src, str):
+            check_size(len(markup))
         if xhtml:
             markup = _XML_TOKEN.sub(_with_end_tag, markup)
-        self._tree: LexborHTMLParser | None = LexborHTMLParser(
-            markup, is_fragment=fragment, fragment_tag="body", options=LexborDocumentOptions.WO_EVENTS, scripting=True
-        )
+        check_shape(markup, scripting)
+        self._tree: LexborHTMLParser | None = build_tree(markup, fragment, scripting)
+        self._depth_checked = False
 
     @property
     def tree(self) -> LexborHTMLParser:
@@ -52,13 +62,41 @@ class Document:
             raise PagebeamError("the document is closed")
         return self._tree
 
+    def check_depth(self) -> None:
+        """Raise `LimitError` if elements are nested past the limit."""
+        tree = self.tree
+        if not self._depth_checked:
+            check_depth(tree)
+            self._depth_checked = True
+
     def css(self, selector: str) -> list[LexborNode]:
         """The elements that match, in document order, each once."""
+        if self.tree.root is None:  # an empty fragment, in which selectolax would not read the selector
+            check_selector(selector)
         try:
             found = self.tree.css(selector)
-        except SelectolaxError:
+        except (SelectolaxError, UnicodeEncodeError):
             raise SelectorError(f"not a valid CSS selector: {selector!r}") from None
         return list({node.mem_id: node for node in found}.values())
+
+    def roots(self, selector: str | None = None) -> list[LexborNode]:
+        """The top-level nodes; or, with a selector, the matches that lie inside no other match."""
+        if selector is None:
+            return top_level(self.tree)
+        roots = []
+        covered: dict[int, bool] = {}  # for each element met: whether it is a match or lies inside one
+        for match in self.css(selector):
+            path = []
+            above = match.parent
+            while above is not None and above.mem_id not in covered:
+                path.append(above.mem_id)
+                above = above.parent
+            inside = above is not None and covered[above.mem_id]
+            covered.update(dict.fromkeys(path, inside))
+            covered[match.mem_id] = True
+            if not inside:
+                roots.append(match)
+        return roots
 
     def close(self) -> None:
         """Free the tree now, and not when the document is collected."""
@@ -71,14 +109,29 @@ class Document:
         self.close()
 
 
+Source: TypeAlias = str | bytes | Document
+
+
+def open(src: Source, *, encoding: str | None = None, fragment: bool = False) -> Document:
+    """Parse once, for many queries. A `Document` is returned as it is.
+
+    >>> with open("<h2>One</h2><h2>Two</h2>") as document:
+    ...     len(document.css("h2"))
+    2
+    """
+    document = src if isinstance(src, Document) else Document(src, encoding=encoding, fragment=fragment)
+    document.check_depth()
+    return document
+
+
+def close(doc: Document) -> None:
+    """Free a document's tree now. Closing it again does nothing."""
+    doc.close()
+
+
 def check_selector(css: str) -> None:
     """Raise `SelectorError` unless this is a valid selector."""
     Document("").css(css)
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise LimitError(f"the document is larger than the limit of {MAX_BYTES >> 20} MiB")
 
 
 def _with_end_tag(token: re.Match[bytes]) -> bytes:

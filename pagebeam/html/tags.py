@@ -1,6 +1,6 @@
 """The kinds of tag, declared once for text, Markdown and page content. Any other tag is inline."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 
 from selectolax.lexbor import LexborHTMLParser
@@ -48,6 +48,7 @@ RAW_TEXT = _names("script style title textarea xmp iframe noembed noframes noscr
 # The parser opens these again in each later block, until their end tag comes.
 FORMATTING = _names("a b big code em font i nobr s small strike strong tt u")
 
+_KNOWN_IDS = 1024  # the id of an unknown name is an address, far above this
 _LEXBOR = LexborHTMLParser("<!doctype html>text<!--comment-->")
 
 
@@ -64,12 +65,17 @@ def tag_id(name: str) -> int:
         assert _LEXBOR.root and _LEXBOR.root.parent
         return next(node.tag_id for node in _LEXBOR.root.parent.traverse(include_text=True) if node.tag == name)
     found = _LEXBOR.create_node(name).tag_id
-    return found if found < 1024 else -1  # the id of an unknown name is an address
+    return found if found < _KNOWN_IDS else -1
 
 
 def tag_ids(names: Iterable[str]) -> frozenset[int]:
     """The ids of those names that lexbor knows."""
     return frozenset(map(tag_id, names)) - {-1}
+
+
+def by_id(kinds: Mapping[str, int], default: int) -> dict[int, int]:
+    """Turn a table of kinds by name into one by id, for a walk. Only the ids of unknown names are missing from it."""
+    return dict.fromkeys(range(_KNOWN_IDS), default) | {tag_id(n): kind for n, kind in kinds.items() if tag_id(n) >= 0}
 
 
 TEXT_ID = tag_id("-text")

@@ -1,0 +1,137 @@
+"""The limits on one document, and quick signs of markup that would stall the parser.
+
+lexbor cannot be interrupted, so such markup has to be found before the parse. The signs here only nominate a page, and
+cost an ordinary one a few percent of its parse. `rehearsal` then decides.
+"""
+
+import re
+from functools import cache
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from pagebeam.errors import LimitError
+from pagebeam.html.lexbor import top_level
+from pagebeam.html.rehearsal import ATTRIBUTE, MAX_ATTRIBUTES, MAX_REOPENED, TOO_DEEP, rehearse
+from pagebeam.html.tags import FORMATTING
+from pagebeam.limits import MAX_BYTES, MAX_DEPTH
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+_HARMLESS_BYTES = 4096
+_FEW_TAGS = 4096  # a page that looks ordinary and has no more is not scanned
+_MANY_TAGS = 20_000  # with no more, plain nesting costs the parser under a second
+_STRETCH = 8192
+
+_LONG_TAG = re.compile(rb"<[a-zA-Z][^\s/>]*+(?:%b){%d}" % (ATTRIBUTE, MAX_ATTRIBUTES // 4))
+_LONG_LIST = re.compile(rb"(?:%b){%d}" % (ATTRIBUTE, MAX_ATTRIBUTES))
+_QUOTED = re.compile(rb"""=\s*+(?:"[^"]*+"|'[^']*+')""")
+
+
+def check_size(size: int) -> None:
+    """Refuse a document of this many bytes if it is past the limit."""
+    if size > MAX_BYTES:
+        raise LimitError(f"the document is larger than the limit of {MAX_BYTES >> 20} MiB")
+
+
+def check_shape(markup: bytes, scripting: bool = True) -> None:
+    """Refuse markup on which the parser would spend time or memory out of all proportion to its size."""
+    if len(markup) > _HARMLESS_BYTES and (_may_pile_up(markup) or _may_hold_long_tag(markup)):
+        rehearse(markup, scripting)
+
+
+def check_depth(tree: LexborHTMLParser) -> None:
+    """Refuse a tree whose elements, those in templates included, are nested past the limit."""
+    # In document order the depth grows by at most one a step, so every 512th element shows whether any can be too deep.
+    step = MAX_DEPTH // 2
+    parts = [(node, 1) for node in top_level(tree) if node.first_child is not None or node.tag == "template"]
+    while parts:
+        root, depth = parts.pop()
+        sampled = (_levels_below(root, node) for node in islice(root.traverse(), 0, None, step))
+        if any(depth + levels + step > MAX_DEPTH for levels in sampled):
+            level = [root]
+            for _ in range(depth, MAX_DEPTH + 1):
+                if not (level := [child for node in level for child in node.iter() if child.is_element_node]):
+                    break
+            else:
+                raise LimitError(TOO_DEEP)
+        parts += [
+            (content, depth + _levels_below(root, content) - 1)
+            for content in root.template_fragments()
+            if content.first_child is not None
+        ]
+
+
+def _levels_below(root: LexborNode, node: LexborNode | None) -> int:
+    levels, top = 0, root.mem_id
+    while node is not None and node.mem_id != top:
+        levels, node = levels + 1, node.parent
+    return levels
+
+
+def _may_pile_up(markup: bytes) -> bool:
+    """Whether there are very many tags, or many formatting tags that stay open over many later tags."""
+    import numpy as np  # slow to load, and small documents do without
+
+    size = len(markup) - 3
+    data = np.frombuffer(markup, np.uint8)
+    is_start = data[:size] == ord("<")
+    tags = int(np.count_nonzero(is_start))
+    if tags > _MANY_TAGS:
+        return True
+    if tags <= _FEW_TAGS and tags * 32 < size:
+        half_of_end_tags = np.count_nonzero(np.frombuffer(markup, "<u2", size // 2) == int.from_bytes(b"</", "little"))
+        if tags < 128 or half_of_end_tags * 7 > tags:
+            return False
+
+    starts = is_start.nonzero()[0]
+    closing = data[1:].take(starts) == ord("/")
+    pairs = np.ndarray(size + 2, "<u2", markup, strides=1)  # the two bytes at every offset
+    kinds = _formatting_kinds().take(pairs[starts + closing + 1])
+    places = kinds.nonzero()[0]
+    if not len(places):
+        return False
+    kinds, steps = kinds.take(places), 1 - 2 * closing.take(places)
+    # An end tag of one kind closes no other kind, and one that comes early closes nothing.
+    never_closed = np.bincount(kinds, steps).clip(0).sum()
+    balance = steps.cumsum()
+    open_at_once = (balance - np.minimum.accumulate(np.minimum(balance, 0))).max()
+    lengths = (starts.take(places + 1, mode="clip") - starts.take(places))[steps > 0]
+    weight = 1 + int(lengths.sum()) // (256 * len(lengths) + 1)  # attributes are copied with each reopened element
+    return bool(max(never_closed, open_at_once) * weight * tags > MAX_REOPENED)
+
+
+@cache
+def _formatting_kinds() -> "NDArray[np.uint8]":
+    """For each two bytes, the number of the formatting tag whose name they could start, or 0."""
+    import numpy as np
+
+    kinds = np.zeros((256, 256), np.uint8)
+    for number, name in enumerate(sorted(FORMATTING), 1):
+        for first in (name[0] + name[0].upper()).encode():
+            kinds[list((name[1:2] + name[1:2].upper() or " \t\n\f\r/>").encode()), first] = number
+    return kinds.ravel()
+
+
+def _may_hold_long_tag(markup: bytes) -> bool:
+    """Whether a tag may have thousands of attributes, judged at a few places."""
+    done = 0
+    for place in range(0, len(markup), _STRETCH):
+        if place >= done:
+            end = markup.find(b">", place)
+            end = len(markup) if end < 0 else end
+            if end - place > _STRETCH // 2:
+                # Most such stretches are scripts, where the last `>` before them also ended the last tag.
+                start = markup.find(b"<", markup.rfind(b">", 0, place) + 1, place + 1)
+                if start >= 0 and _LONG_TAG.match(markup, start):
+                    return True
+            done = end
+    # A `>` in a quoted value ends no tag. Attributes can be read from the end of any quoted value.
+    for place in range(0, len(markup), 4 * _STRETCH):
+        value = _QUOTED.search(markup, place, place + 2 * _STRETCH)
+        if value and _LONG_LIST.match(markup, value.end(), value.end() + 8 * _STRETCH):
+            return True
+    return False

@@ -1,0 +1,103 @@
+"""Lines of Markdown inside their quotes and list items."""
+
+from dataclasses import dataclass
+
+BREAK, NEW_LINE, BLANK_LINE = 1, 2, 3  # what stands between two lines; a `BREAK` stays inside one paragraph
+
+_DEEPEST = 32  # deeper quotes and lists are written at this depth: parsers give up, and prefixes would outweigh text
+
+
+@dataclass(slots=True)
+class _List:
+    number: int | None  # of the next item, if the list is ordered
+    last_item: "_Container | None" = None  # the last that was written
+    written: int = -1  # the length of the output after the last line of one of its items
+
+
+@dataclass(slots=True)
+class _Container:
+    items: _List | None  # None for a quote
+    indent: str | None = None  # the prefix of its later lines, once the first is written
+
+
+class Blocks:
+    """Writes lines with the prefixes of what they are in. A container that gets no line leaves no trace."""
+
+    def __init__(self, flat: bool) -> None:
+        self.out: list[str] = []
+        self.gap = 0
+        self._flat = flat
+        self._open: list[_Container] = []
+        self._lists: list[tuple[_List, int]] = [(_List(None), 0)]  # each with the number of containers around it
+
+    def start_quote(self) -> None:
+        self._open.append(_Container(None))
+
+    def start_item(self) -> None:
+        self._open.append(_Container(self._lists[-1][0]))
+
+    def end_container(self) -> None:
+        self._open.pop()
+
+    def start_list(self, number: int | None) -> None:
+        outer, depth = self._lists[-1][0], len(self._open)
+        # A list that stands directly in another belongs to the item before it.
+        if len(self._lists) > 1 and outer.last_item and (not self._open or self._open[-1].items is not outer):
+            self._open.append(outer.last_item)
+        self._lists.append((_List(number), depth))
+
+    def end_list(self) -> None:
+        del self._open[self._lists.pop()[1] :]
+
+    def at_item_start(self) -> bool:
+        return bool(self._open) and self._open[-1].indent is None and self._open[-1].items is not None
+
+    def write(self, line: str, *more: str) -> None:
+        """Write a line, and any more lines of the same block."""
+        gap, self.gap = self.gap, 0
+        first = rest = shared = ""
+        in_item = fresh = False
+        for container in self._shown() if self._flat or len(self._open) > _DEEPEST else self._open:
+            if container.indent is not None:
+                shared = first = first + container.indent
+                in_item = container.items is not None
+            else:
+                items = container.items
+                if items is not None and not fresh:
+                    # Only a bullet or the number 1 can start a list right after a line of text.
+                    nested = self._after_item() if self._flat else in_item and items.number in (None, 1)
+                    gap = NEW_LINE if nested or items.written == len(self.out) else BLANK_LINE
+                fresh = True
+                marker = self._marker(container)
+                container.indent = marker if items is None else " " * len(marker)
+                first += marker
+            rest += container.indent
+        if self.out:
+            self.out.append(f"\n{shared.rstrip()}\n" if gap == BLANK_LINE else "  \n" if gap == BREAK else "\n")
+        self.out.append(first + line)
+        if more:
+            self.out.append("".join(f"\n{rest}{text}" if text else f"\n{rest.rstrip()}" for text in more))
+        for container in self._open if len(self._open) <= _DEEPEST else self._shown():
+            if container.items:
+                container.items.written = len(self.out)
+
+    def _shown(self) -> list[_Container]:
+        shown = self._open if len(self._open) <= _DEEPEST else [*self._open[: _DEEPEST - 1], self._open[-1]]
+        if self._flat:
+            innermost = next((container for container in reversed(shown) if container.items), None)
+            shown = [container for container in shown if container.items is None or container is innermost]
+        return shown
+
+    def _after_item(self) -> bool:
+        return any(items.last_item for items, _ in self._lists[1:_DEEPEST])
+
+    @staticmethod
+    def _marker(container: _Container) -> str:
+        items = container.items
+        if items is None:
+            return "> "
+        items.last_item = container
+        if items.number is None:
+            return "- "
+        items.number += 1
+        return f"{min(items.number - 1, 999_999_999)}. "
