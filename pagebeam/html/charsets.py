@@ -23,9 +23,9 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _JAPANESE_ESCAPE = re.compile(rb"\x1b(?:\$[@B]|\(I)")
 _KOREAN_ESCAPE = b"\x1b$)C"
 
-_FAR_MORE = 4  # valid UTF-8 characters for each stray byte that is forgiven; other encodings stay well under 1
-_BY_CHANCE = 8  # more characters than this are not valid UTF-8 by chance
-_BLOCK = 4096
+_FAR_MORE = 4  # valid continuation bytes for each stray byte that is forgiven; other encodings stay well under 1
+_BY_CHANCE = 12  # more continuation bytes than this are not valid UTF-8 by chance
+_BLOCK = 8192
 
 
 class Decoded:
@@ -127,7 +127,7 @@ def _by_bom(body: bytes) -> str | None:
 
 
 def _count_utf8(body: bytes) -> tuple[int, int, bool]:
-    """Count the whole multi-byte characters and the stray bytes, and tell whether the last character is cut."""
+    """Count the continuation bytes of whole characters and the stray bytes, and tell if the last character is cut."""
     whole = strays = start = 0
     size = len(body)
     # Most blocks of a page are ASCII, which is far quicker to see than to decode.
@@ -140,10 +140,12 @@ def _count_utf8(body: bytes) -> tuple[int, int, bool]:
             text, used = codecs.utf_8_decode(block, "strict", False)
         except UnicodeDecodeError:
             text, used = codecs.utf_8_decode(block, "ignore", False)
-            strays += used - len(text.encode())
+            skipped = used - len(text.encode())
+            strays += skipped
+            whole -= skipped
         if not used:
             return whole, strays, True
-        whole += len(text) - len(text.encode("ascii", "ignore"))
+        whole += used - len(text)
         start += used
     return whole, strays, False
 

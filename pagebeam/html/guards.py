@@ -15,6 +15,7 @@ from pagebeam.errors import LimitError
 from pagebeam.html.lexbor import top_level
 from pagebeam.html.rehearsal import ATTRIBUTE, MAX_ATTRIBUTES, MAX_REOPENED, TOO_DEEP, rehearse
 from pagebeam.html.tags import FORMATTING
+from pagebeam.html.whitespace import SPACES
 from pagebeam.limits import MAX_BYTES, MAX_DEPTH
 
 if TYPE_CHECKING:
@@ -23,12 +24,13 @@ if TYPE_CHECKING:
 
 _HARMLESS_BYTES = 4096
 _FEW_TAGS = 4096  # a page that looks ordinary and has no more is not scanned
-_MANY_TAGS = 20_000  # with no more, plain nesting costs the parser under a second
-_STRETCH = 8192
+_MANY_TAGS, _MANY_START_TAGS = 50_000, 20_000  # with no more, plain nesting costs the parser under a second
+_STRIDE = 16_384
 
-_LONG_TAG = re.compile(rb"<[a-zA-Z][^\s/>]*+(?:%b){%d}" % (ATTRIBUTE, MAX_ATTRIBUTES // 4))
-_LONG_LIST = re.compile(rb"(?:%b){%d}" % (ATTRIBUTE, MAX_ATTRIBUTES))
-_QUOTED = re.compile(rb"""=\s*+(?:"[^"]*+"|'[^']*+')""")
+_LONG_TAG = re.compile(rb"<[a-zA-Z][^\s/>]*+(?:%b){%d}" % (ATTRIBUTE, MAX_ATTRIBUTES))
+_LONG_LIST = re.compile(rb"""=(?:"[^">]*+>[^"]*+"|'[^'>]*+>[^']*+')(?:%b){%d}""" % (ATTRIBUTE, MAX_ATTRIBUTES))
+_SCRIPT_END = re.compile(rb"</script|-->", re.I)
+_EQUALS = ord("=")
 
 
 def check_size(size: int) -> None:
@@ -73,7 +75,7 @@ def _levels_below(root: LexborNode, node: LexborNode | None) -> int:
 
 
 def _may_pile_up(markup: bytes) -> bool:
-    """Whether there are very many tags, or many formatting tags that stay open over many later tags."""
+    """Whether there are very many tags, hardly any end tags, or many formatting tags that stay open over many later tags."""
     import numpy as np  # slow to load, and small documents do without
 
     size = len(markup) - 3
@@ -84,14 +86,19 @@ def _may_pile_up(markup: bytes) -> bool:
         return True
     if tags <= _FEW_TAGS and tags * 32 < size:
         half_of_end_tags = np.count_nonzero(np.frombuffer(markup, "<u2", size // 2) == int.from_bytes(b"</", "little"))
-        if tags < 128 or half_of_end_tags * 7 > tags:
+        if tags < 16 or half_of_end_tags * 7 > tags:
             return False
 
     starts = is_start.nonzero()[0]
     closing = data[1:].take(starts) == ord("/")
-    pairs = np.ndarray(size + 2, "<u2", markup, strides=1)  # the two bytes at every offset
-    kinds = _formatting_kinds().take(pairs[starts + closing + 1])
+    end_tags = np.count_nonzero(closing)
+    if tags - end_tags > _MANY_START_TAGS or end_tags * 8 < tags:
+        return True
+    names = starts + closing
+    kinds_of_pairs, third_bytes = _formatting_names()
+    kinds = kinds_of_pairs.take(np.ndarray(size + 1, "<u2", markup, offset=1, strides=1)[names])
     places = kinds.nonzero()[0]
+    places = places[third_bytes[kinds.take(places), data.take(names.take(places) + 3, mode="clip")]]
     if not len(places):
         return False
     kinds, steps = kinds.take(places), 1 - 2 * closing.take(places)
@@ -101,37 +108,44 @@ def _may_pile_up(markup: bytes) -> bool:
     open_at_once = (balance - np.minimum.accumulate(np.minimum(balance, 0))).max()
     lengths = (starts.take(places + 1, mode="clip") - starts.take(places))[steps > 0]
     weight = 1 + int(lengths.sum()) // (256 * len(lengths) + 1)  # attributes are copied with each reopened element
-    return bool(max(never_closed, open_at_once) * weight * tags > MAX_REOPENED)
+    return bool(max(never_closed, open_at_once) * weight * tags > 2 * MAX_REOPENED)
 
 
 @cache
-def _formatting_kinds() -> "NDArray[np.uint8]":
-    """For each two bytes, the number of the formatting tag whose name they could start, or 0."""
+def _formatting_names() -> "tuple[NDArray[np.uint8], NDArray[np.bool]]":
+    """The number of the formatting tag that each two bytes could start, or 0; and the third bytes that each allows."""
     import numpy as np
 
-    kinds = np.zeros((256, 256), np.uint8)
-    for number, name in enumerate(sorted(FORMATTING), 1):
-        for first in (name[0] + name[0].upper()).encode():
-            kinds[list((name[1:2] + name[1:2].upper() or " \t\n\f\r/>").encode()), first] = number
-    return kinds.ravel()
+    kinds, thirds = np.zeros((256, 256), np.uint8), np.zeros((len(FORMATTING) + 1, 256), np.bool)
+    for name in sorted(FORMATTING):
+        first, second, third = (
+            list((name[i : i + 1] + name[i : i + 1].upper() or SPACES + "/>").encode()) for i in range(3)
+        )
+        number = kinds[second[0], first[0]] or kinds.max() + 1
+        kinds[np.ix_(second, first)] = number
+        thirds[number, third if len(name) > 1 else slice(None)] = True
+    return kinds.ravel(), thirds
 
 
 def _may_hold_long_tag(markup: bytes) -> bool:
-    """Whether a tag may have thousands of attributes, judged at a few places."""
-    done = 0
-    for place in range(0, len(markup), _STRETCH):
-        if place >= done:
-            end = markup.find(b">", place)
-            end = len(markup) if end < 0 else end
-            if end - place > _STRETCH // 2:
-                # Most such stretches are scripts, where the last `>` before them also ended the last tag.
-                start = markup.find(b"<", markup.rfind(b">", 0, place) + 1, place + 1)
-                if start >= 0 and _LONG_TAG.match(markup, start):
-                    return True
-            done = end
-    # A `>` in a quoted value ends no tag. Attributes can be read from the end of any quoted value.
-    for place in range(0, len(markup), 4 * _STRETCH):
-        value = _QUOTED.search(markup, place, place + 2 * _STRETCH)
-        if value and _LONG_LIST.match(markup, value.end(), value.end() + 8 * _STRETCH):
+    """Whether a tag may have thousands of attributes, judged by the first `>` after each of a few places."""
+    end = -1
+    for place in range(0, len(markup), _STRIDE):
+        if place <= end:
+            continue
+        end = markup.find(b">", place) % (len(markup) + 1)
+        if end - place > _STRIDE // 4:
+            start = markup.find(b"<", markup.rfind(b">", 0, place) + 1, place + 1)
+            if start >= 0 and _LONG_TAG.match(markup, start) and not _in_script(markup, start):
+                return True
+        # A `>` in a quoted value ends no tag.
+        quote = max(markup.rfind(b'"', place, end), markup.rfind(b"'", place, end))
+        if markup[quote - 1] == _EQUALS and _LONG_LIST.match(markup, quote - 1, quote + 2 * _STRIDE):
             return True
     return False
+
+
+def _in_script(markup: bytes, place: int) -> bool:
+    """Whether a place is inside a script, where `i<n` and the code after it can look like a tag."""
+    start = markup.rfind(b"<script", max(place - 32 * _STRIDE, 0), place)
+    return start >= 0 and markup.find(b">", start, place) > 0 and not _SCRIPT_END.search(markup, start, place)

@@ -29,7 +29,8 @@ def _bytes(*groups: frozenset[str] | str) -> frozenset[bytes]:
     return frozenset(name.encode() for g in groups for name in (g.split() if isinstance(g, str) else g))
 
 
-_VOID, _FORMATTING, _HEADINGS = _bytes(VOID), _bytes(FORMATTING), _bytes(HEADINGS)
+_FORMATTING, _HEADINGS = _bytes(FORMATTING), _bytes(HEADINGS)
+_UNSTACKED = _bytes(VOID, "form")  # forms do not nest, and the end of one closes nothing else
 _RAW_TEXT_ENDS = {name: re.compile(rb"</%b[\s/>]|\Z" % name, re.I) for name in _bytes(RAW_TEXT)}
 _BLOCKS = _bytes(PARAGRAPH_LEVEL, LINE_LEVEL)
 _MARKERS = _bytes("td th caption object applet marquee template")  # formatting is not reopened inside these
@@ -150,7 +151,7 @@ class _OpenElements:
             if name == b"a":
                 self.end(name)
             self.reopen()
-        if name in _VOID or (attributes.endswith(b"/") and (name in (b"svg", b"math") or self.foreign())):
+        if name in _UNSTACKED or (attributes.endswith(b"/") and (name in (b"svg", b"math") or self.foreign())):
             return
         if name in _TABLE_PARTS and name != b"table" and self._scopes[-1] < 0:
             return
@@ -193,6 +194,8 @@ class _OpenElements:
         self.waiting = []
 
     def _close_implied(self, name: bytes) -> None:
+        if name in (b"rt", b"rp") and self._find(b"ruby") < 0:
+            return
         if name in (b"li", b"dd", b"dt"):  # an item closes the last one, unless another block has opened since
             inner = (self.names[place] for place in reversed(self._special) if place >= 0)
             if next((block for block in inner if block not in (b"div", b"p", b"address")), None) != name:
