@@ -89,8 +89,13 @@ class Members:
     def __iter__(self) -> Iterator[bytes]:
         return iter(self.chunk, b"")
 
-    def chunk(self, size: int = CHUNK, *, within: bool = False) -> bytes:
-        """The next decompressed bytes; none at the end of the file or, with `within`, of the member."""
+    def chunk(self, size: int = CHUNK, *, within: bool = False, one: bool = False) -> bytes:
+        """The next decompressed bytes; none at the end of the file or, with `within`, of the member.
+
+        `one` starts the only member, which has no magic number and no padding before it.
+        """
+        if one:
+            self._member, within = self._codec.start(), True
         while True:
             feed = b""
             if self._member is None:
@@ -133,7 +138,9 @@ class Members:
 def head_of(raw: Source, codec: Codec, at: int, size: int) -> bytes:
     """Up to `size` of the first bytes of the member at `at`, within a bounded effort; none if it is damaged there."""
     try:
-        return codec.start().decompress(raw.read(at, max(size, 2 * _FEED + 1024) if codec.name == "zstd" else 4096), size)
+        return codec.start().decompress(
+            raw.read(at, max(size, 2 * _FEED + 1024) if codec.name == "zstd" else 4096), size
+        )
     except ERRORS:
         return b""
 

@@ -1,5 +1,6 @@
 """What can go wrong with an input."""
 
+from pagebeam.archives.record import Failure
 from pagebeam.errors import LimitError, PagebeamError
 from pagebeam.limits import MAX_BYTES
 
@@ -20,5 +21,22 @@ def too_large(what: str) -> LimitError:
     return LimitError(f"{what} is larger than the limit of {MAX_BYTES >> 20} MiB")
 
 
-def reason_of(error: DamageError | LimitError) -> str:
-    return error.reason if isinstance(error, DamageError) else "limit"
+def failure(
+    error: DamageError | LimitError,
+    source: str,
+    offset: int | None = None,
+    length: int | None = None,
+    record_id: str | None = None,
+    url: str | None = None,
+) -> Failure:
+    reason = error.reason if isinstance(error, DamageError) else "limit"
+    return Failure(
+        stage="read",
+        reason=reason,
+        message=str(error),
+        source=source,
+        offset=offset,
+        length=length,
+        record_id=record_id,
+        url=url,
+    )

@@ -23,7 +23,7 @@ _GLOB_REGEX = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
 class NoMatchError(InputError):
-    """A glob matches no file."""
+    """An input stands for no file."""
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -47,19 +47,27 @@ class InputFile:
         return f"InputFile({self.source!r}, {self.size}, {self.version!r}, {self.named})"
 
 
-def list_inputs(inputs: Iterable[str], *, base_url: str | None = None, exclude: str | None = None) -> list[InputFile]:
+def list_inputs(
+    inputs: Iterable[str], *, base_url: str | None = None, exclude: str | None = None, missing_ok: bool = False
+) -> list[InputFile]:
     """The files that the inputs stand for, each once, in the order of the inputs and then of their names.
 
-    `base_url` goes before the relative lines of an @list. No search enters the folder `exclude`.
+    `base_url` goes before the relative lines of an @list. No search enters the folder `exclude`. With `missing_ok`, an
+    input that stands for no file yet is no error.
     """
     lister = _Lister(exclude)
     for given in map(os.fspath, inputs):
         try:
+            if not given:
+                raise InputError("an input is an empty string")
             if given.startswith("@") and not os.path.lexists(given):
                 for line in _lines(given[1:]):
                     lister.add(_locate(line, given[1:], base_url), listed_in=given[1:])
             else:
                 lister.add(given)
+        except NoMatchError:
+            if not missing_ok:
+                raise
         except OSError as error:
             raise InputError(f"cannot read {_shown(given.removeprefix('@'))}: {error.strerror or error}") from None
     return list(lister.found.values())
@@ -88,7 +96,7 @@ class _Lister:
                 self._add_local(match, named=False)
         else:
             where = f" (listed in {_shown(listed_in)})" if listed_in else ""
-            raise InputError(f"no such file or folder: {_shown(name)}{where}")
+            raise NoMatchError(f"no such file or folder: {_shown(name)}{where}")
 
     def _keep(self, identity: str, file: InputFile) -> None:
         if (known := self.found.get(identity)) is None or (file.named and not known.named):

@@ -83,3 +83,6 @@ class Failure:
     length: int | None = None
     record_id: str | None = None
     url: str | None = None
+
+
+Item = Record | Skip | Failure

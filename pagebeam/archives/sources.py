@@ -19,6 +19,16 @@ class Source:
     size: int | None = None
 
     @property
+    def damage(self) -> DamageError | None:
+        """What ends the bytes before their proper end, once a read has come that far."""
+        return None
+
+    @property
+    def extent(self) -> int:
+        """The size or, of a stream, as much of it as is known."""
+        return self.size or 0
+
+    @property
     def earliest(self) -> int:
         return 0
 
@@ -83,16 +93,49 @@ class Slice(Source):
     def __init__(self, whole: Source, start: int, length: int) -> None:
         self._whole, self._start, self._length = whole, start, length
         self.size = None if whole.size is None else max(0, min(length, whole.size - start))
+        self._cut = False
+
+    @property
+    def damage(self) -> DamageError | None:
+        return (
+            self._whole.damage or DamageError("the archive ends inside this member", "cut_short") if self._cut else None
+        )
+
+    @property
+    def extent(self) -> int:
+        return self._length
 
     @property
     def earliest(self) -> int:
         return max(0, self._whole.earliest - self._start)
 
     def read(self, at: int, count: int) -> bytes:
-        return self._whole.read(self._start + at, min(count, self._length - at)) if at < self._length else b""
+        if (count := min(count, self._length - at)) <= 0:
+            return b""
+        data = self._whole.read(self._start + at, count)
+        self._cut |= len(data) < count
+        return data
 
     def release(self, before: int) -> None:
         self._whole.release(self._start + before)
+
+
+class ReturnsAsNewlines(Slice):
+    """Text whose lines end in CR, as if they ended in LF."""
+
+    def __init__(self, whole: Source) -> None:
+        super().__init__(whole, 0, 1 << 62)
+
+    @property
+    def damage(self) -> DamageError | None:
+        return self._whole.damage
+
+    @property
+    def extent(self) -> int:
+        return self._whole.extent
+
+    def read(self, at: int, count: int) -> bytes:
+        return super().read(at, count).replace(b"\r", b"\n")
 
 
 class Stream(Source):
@@ -105,7 +148,15 @@ class Stream(Source):
         self._chunks = chunks
         self._held: deque[bytes] = deque()
         self._start = self.reached = 0
-        self.damage: DamageError | None = None
+        self._damage: DamageError | None = None
+
+    @property
+    def damage(self) -> DamageError | None:
+        return self._damage
+
+    @property
+    def extent(self) -> int:
+        return self.reached
 
     @property
     def earliest(self) -> int:
@@ -142,4 +193,4 @@ class Stream(Source):
                 if self.reached >= stop:
                     break
         except DamageError as damage:
-            self.damage = damage
+            self._damage = damage

@@ -3,7 +3,10 @@
 import os
 import re
 
+from pagebeam.archives.mail import transfer
+
 _DELIVERY_NAME = re.compile(r"\d{9,}\.[^.]+\.")  # seconds, something unique, the host
+_IMAP_UTF7 = re.compile(r"&((?:[A-Za-z0-9+,]{8})*(?:[A-Za-z0-9+,]{3}){0,2})-")  # how servers spell folders' names
 
 
 def folder_of(path: str) -> str | None:
@@ -14,8 +17,15 @@ def folder_of(path: str) -> str | None:
     """
     parts = _parts(path)
     if len(parts) > 1 and parts[-2] in ("cur", "new"):
-        return parts[-3].rpartition("!")[2].removeprefix(".") if len(parts) > 2 else ""
+        name = parts[-3].rpartition("!")[2].removeprefix(".") if len(parts) > 2 else ""
+        return _IMAP_UTF7.sub(_from_imap_utf7, name)
     return None
+
+
+def is_delivered(path: str) -> bool:
+    """Whether a file has the kind of name that only a Maildir gives."""
+    name = _parts(path)[-1]
+    return ":2," in name or _DELIVERY_NAME.match(name) is not None
 
 
 def is_undelivered(path: str) -> bool:
@@ -28,6 +38,10 @@ def is_tmp(folder: str) -> bool:
     """Whether this local folder is a Maildir's `tmp`."""
     parent, name = os.path.split(folder)
     return name == "tmp" and os.path.isdir(os.path.join(parent, "cur"))
+
+
+def _from_imap_utf7(run: re.Match[str]) -> str:
+    return transfer.from_base64(run[1].replace(",", "/").encode()).decode("utf-16-be", "replace") or "&"
 
 
 def _parts(path: str) -> list[str]:

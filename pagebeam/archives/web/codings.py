@@ -98,7 +98,11 @@ def _zstd(body: bytes, limit: int) -> Decoded:
 
 
 def _members(
-    body: bytes, limit: int, start: Callable[[bytes], tuple[compression.Decompressor, bytes]], magic: bytes, trailer: int
+    body: bytes,
+    limit: int,
+    start: Callable[[bytes], tuple[compression.Decompressor, bytes]],
+    magic: bytes,
+    trailer: int,
 ) -> Decoded:
     parts = []
     for _ in range(256):  # each member copies the rest of the body

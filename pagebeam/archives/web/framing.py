@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from pagebeam.archives import compression
 from pagebeam.archives.compression import Codec, Members
-from pagebeam.archives.faults import DamageError, reason_of
-from pagebeam.archives.record import Failure, Record, Skip
+from pagebeam.archives.faults import DamageError, failure
+from pagebeam.archives.record import Item, Record, Skip
 from pagebeam.archives.sources import CHUNK, LOOKAHEAD, Source, Stream
 from pagebeam.archives.span import Span
 from pagebeam.archives.web import payload
@@ -17,8 +17,6 @@ from pagebeam.errors import LimitError
 _PEEK = LOOKAHEAD  # holds the headers of nearly every record and of its HTTP response
 _SLACK = 16  # writers miscount by a line end or two
 _NOT_BLANK = re.compile(rb"[^\s\0]")
-
-Item = Record | Skip | Failure
 
 
 @dataclass(slots=True)
@@ -51,16 +49,7 @@ class _Frame:
                 length=length,
                 index=index,
             )
-        return Failure(
-            stage="read",
-            reason=reason_of(outcome),
-            message=str(outcome),
-            source=name,
-            offset=offset,
-            length=length,
-            record_id=head.record_id if head else None,
-            url=head.url if head else None,
-        )
+        return failure(outcome, name, offset, length, *((head.record_id, head.url) if head else ()))
 
 
 def read_plain(source: Source, dialect: Dialect, name: str, span: Span) -> Iterator[Item]:
@@ -108,6 +97,18 @@ def read_compressed(raw: Source, codec: Codec, dialect: Dialect, name: str, span
         elif frame.head or isinstance(frame.outcome, DamageError):
             yield frame.item(name, offset, runs.end - offset)
     span.stopped = runs.next
+
+
+def shares_members(members: Members, dialect: Dialect) -> bool:
+    """Whether the first member holds several records, as it does in a file that was compressed as one stream."""
+    try:
+        data = members.chunk(4 * CHUNK)
+        while len(data) < 4 * CHUNK and not members.between:
+            data += members.chunk(within=True)
+        source = Stream(iter([data]))
+        return not _frame(source, dialect, _skip_blank(source, 0)[0]).last
+    except DamageError:
+        return False
 
 
 class _Runs:
@@ -171,15 +172,12 @@ def _frame(source: Source, dialect: Dialect, at: int, checked: bool = False) -> 
     after, more = _skip_blank(source, end, tail[1:])
     if not tail or (more and not dialect.start.match(source.read(after, _PEEK))):
         found, any_more = _find(source, dialect, start)
-        if found < end or not tail:
-            text = f"{'the next record starts' if any_more else 'the data ends'} inside this record of {head.length} bytes"
-            return _Frame(head, DamageError(text, "damaged" if any_more else "cut_short"), found, found, not any_more)
-        if not dialect.end.match(tail, 1):  # else the record is whole, and the damage comes after it
-            if found - end > _SLACK and not (checked and not any_more):
-                error = DamageError(f"the record goes on past its stated length of {head.length} bytes")
-                return _Frame(head, error, found, found, not any_more)
-            end = max(end, found - (4 if source.read(found - 4, 4) == b"\r\n\r\n" else 0))
-            after, more = found, any_more
+        if found < end or not dialect.end.match(tail, 1):  # else the record is whole, and the damage comes after it
+            closed = found - 4 >= max(start, source.earliest) and source.read(found - 4, 4) == b"\r\n\r\n"
+            near = abs(found - end) <= _SLACK and (any_more or found >= end)
+            if not (near or (checked and closed and not any_more)):
+                return _Frame(head, _wrong_length(head, found > end, any_more), found, found, not any_more)
+            end, after, more = found - 4 * closed, found, any_more
     outcome: payload.Body | Skip | DamageError | LimitError
     try:
         first = data[head.size : end - at]
@@ -189,6 +187,14 @@ def _frame(source: Source, dialect: Dialect, at: int, checked: bool = False) -> 
     except (DamageError, LimitError) as error:
         outcome = error
     return _Frame(head, outcome, end, after, not more)
+
+
+def _wrong_length(head: Head, longer: bool, more: bool) -> DamageError:
+    if longer:
+        return DamageError(f"the record goes on past its stated length of {head.length} bytes")
+    if more:
+        return DamageError(f"the next record starts inside this one's stated length of {head.length} bytes")
+    return DamageError(f"the data ends inside this record of {head.length} bytes", "cut_short")
 
 
 def _skip_blank(source: Source, at: int, data: bytes | None = None) -> tuple[int, bool]:

@@ -1,0 +1,183 @@
+"""The members of zip and tar files, read in place and in order: so also from a stream, or from a file that is cut."""
+
+import io
+import re
+import struct
+import tarfile
+import zipfile
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from isal import igzip_lib, isal_zlib
+
+from pagebeam.archives.compression import Codec, Members
+from pagebeam.archives.faults import DamageError
+from pagebeam.archives.sources import CHUNK, Slice, Source, Stream
+
+_ZIP_ENTRY = re.compile(rb"PK\x03\x04[\x0a-\x3f][\0-\x14]..[\0-\x63]\0", re.DOTALL)
+_ZIP_HEADER = struct.Struct("<6xHH4xIIIHH")
+_ZIP_DESCRIPTOR = re.compile(rb"PK\x07\x08")
+_ZIP_NEXT = re.compile(rb"(.{0,24}?)PK(?:\x03\x04|\x01\x02|\x05\x06|\x06\x06)", re.DOTALL)
+_DEFLATE = Codec("deflate", re.compile(b""), lambda: igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_DEFLATE))
+_BLOCK = tarfile.BLOCKSIZE
+_TAR_MAGIC = re.compile(rb"ustar(?:\x0000|  \0)")
+_PAX_FIELD = re.compile(rb"(?:^|\n)\d++ (path|size)=([^\n]*+)")
+
+
+class Member(NamedTuple):
+    """`content` is None for a link, and damage between members has no `name`."""
+
+    name: str | None
+    content: Source | DamageError | None
+
+
+def zip_members(archive: Source) -> Iterator[Member]:
+    listed, at = _listed_sizes(archive), 0
+    while True:
+        archive.release(at)
+        header = archive.read(at, _ZIP_HEADER.size)
+        if header.startswith((b"PK\x01\x02", b"PK\x05\x06", b"PK\x06\x06")):
+            return
+        if len(header) < _ZIP_HEADER.size:
+            yield Member(None, DamageError("the zip file ends before its list of members", "cut_short"))
+            return
+        if not _ZIP_ENTRY.match(header):
+            yield Member(None, DamageError("a member's header in the zip file is damaged"))
+            at, found = archive.search(_ZIP_ENTRY, at + 1)
+            if not found:
+                return
+            continue
+        flags, method, crc, stored, _, name_size, extra_size = _ZIP_HEADER.unpack(header)
+        text = archive.read(at + _ZIP_HEADER.size, name_size + extra_size)
+        name, start = _zip_name(text[:name_size]), at + _ZIP_HEADER.size + len(text)
+        size: int | None = None if flags & 8 else _zip64_size(text[name_size:]) if stored == 0xFFFFFFFF else stored
+        size, checksum = listed.get(at, (size, None if flags & 8 else crc))
+        inflated = None
+        content: Source | DamageError
+        if method == zipfile.ZIP_DEFLATED and not flags & 1:
+            inflated = Members(Slice(archive, start, 1 << 62 if size is None else size), _DEFLATE)
+            content = Stream(_checked(inflated, checksum) if size != 0 else iter(()))
+        else:
+            size = _size_by_descriptor(archive, start) if size is None else size
+            content = Slice(archive, start, size)
+            if flags & 1 or method != zipfile.ZIP_STORED:
+                how = "encrypted" if flags & 1 else f"compressed by method {method}, which is not deflate"
+                content = DamageError(f"this zip member is {how}: unpack the file first", "unsupported")
+        if not name.endswith("/"):
+            yield Member(name, content)
+        if size is None and inflated and isinstance(content, Stream):
+            for _ in content.chunks(content.reached):
+                pass
+            size = inflated.end
+        at = max(start + (size or 0), archive.earliest)
+        if following := _ZIP_NEXT.match(archive.read(at, 28)):  # past the descriptor, in any of its four forms
+            at += following.end(1)
+        elif isinstance(content, Stream) and content.damage:
+            at, found = archive.search(_ZIP_ENTRY, start)
+            if not found:
+                return
+
+
+def _checked(member: Members, expected: int | None) -> Iterator[bytes]:
+    chunk, crc = member.chunk(one=True), 0
+    while chunk:
+        crc = isal_zlib.crc32(chunk, crc)
+        yield chunk
+        chunk = member.chunk(within=True)
+    if expected not in (None, crc):
+        raise DamageError("this zip member's checksum is wrong")
+
+
+def _listed_sizes(archive: Source) -> dict[int, tuple[int | None, int | None]]:
+    """Each member's size and checksum by its offset, from the list at the end, if that can be reached and read."""
+    if archive.size is None:
+        return {}
+    try:
+        with zipfile.ZipFile(_File(archive, archive.size)) as listing:
+            return {entry.header_offset: (entry.compress_size, entry.CRC) for entry in listing.infolist()}
+    except (zipfile.BadZipFile, NotImplementedError, ValueError, struct.error):
+        return {}
+
+
+def _size_by_descriptor(archive: Source, start: int) -> int:
+    at, found = archive.search(_ZIP_DESCRIPTOR, start)
+    while found and int.from_bytes(archive.read(at + 8, 4), "little") != (at - start) & 0xFFFFFFFF:
+        at, found = archive.search(_ZIP_DESCRIPTOR, at + 4)
+    return at - start + (not found)  # with no descriptor the member is cut short
+
+
+def _zip64_size(extra: bytes) -> int:
+    while extra and not extra.startswith(b"\x01\0"):
+        extra = extra[4 + int.from_bytes(extra[2:4], "little") :]
+    return int.from_bytes(extra[12:20], "little")
+
+
+def _zip_name(raw: bytes) -> str:
+    try:
+        return raw.decode().replace("\\", "/")  # many writers use UTF-8 without saying so
+    except UnicodeError:
+        return raw.decode("cp437").replace("\\", "/")
+
+
+class _File(io.RawIOBase):
+    """A source as the file that `zipfile` wants."""
+
+    def __init__(self, source: Source, size: int) -> None:
+        self._source, self._size, self._at = source, size, 0
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        self._at = max(0, offset + (0, self._at, self._size)[whence])
+        return self._at
+
+    def read(self, size: int = -1) -> Any:
+        data = self._source.read(self._at, self._size if size < 0 else size)
+        self._at += len(data)
+        return data
+
+
+def is_tar(head: bytes) -> bool:
+    return _TAR_MAGIC.match(head, 257) is not None or _tar_header(head[:_BLOCK]) is not None
+
+
+def tar_members(archive: Source) -> Iterator[Member]:
+    at, ended, lost = 0, False, False
+    extended: dict[bytes, bytes] = {}
+    while len(block := archive.read(at, _BLOCK)) == _BLOCK:
+        archive.release(at)
+        at += _BLOCK
+        if not block.strip(b"\0"):  # the end, unless another tar file was appended
+            ended = True
+        elif header := _tar_header(block):
+            ended = lost = False
+            size = header.size if header.isreg() or header.type not in tarfile.SUPPORTED_TYPES else 0
+            if header.type == tarfile.GNUTYPE_LONGNAME:
+                size, extended[b"path"] = header.size, archive.read(at, min(header.size, 4096)).rstrip(b"\0")
+            elif header.type in (tarfile.XHDTYPE, tarfile.SOLARIS_XHDTYPE):
+                extended.update(_PAX_FIELD.findall(archive.read(at, min(size, CHUNK))))
+            elif header.type in (tarfile.XGLTYPE, tarfile.GNUTYPE_LONGLINK):
+                size = header.size
+            else:
+                name = extended[b"path"].decode("utf-8", "backslashreplace") if b"path" in extended else header.name
+                size = int(extended[b"size"][:18]) if extended.get(b"size", b"").isdigit() else size
+                extended = {}
+                if not header.isdir():
+                    readable = header.isreg() and not header.issparse()
+                    yield Member(name.removeprefix("./"), Slice(archive, at, size) if readable else None)
+            at += -(-size // _BLOCK) * _BLOCK
+        else:
+            if not lost:
+                yield Member(None, DamageError("a member's header in the tar file is damaged"))
+            magic, found = archive.search(_TAR_MAGIC, at + 257)
+            if not found:
+                return
+            at, lost, extended = max(magic - 257, archive.earliest), True, {}
+    if not ended:
+        yield Member(None, DamageError("the tar file ends before its end mark", "cut_short"))
+
+
+def _tar_header(block: bytes) -> tarfile.TarInfo | None:
+    try:
+        header = tarfile.TarInfo.frombuf(block, "utf-8", "backslashreplace")
+    except tarfile.HeaderError:
+        return None
+    return header if header.size >= 0 else None

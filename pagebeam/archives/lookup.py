@@ -1,0 +1,62 @@
+"""Finding a record again by the `source`, `offset` and `length` of its row."""
+
+import os
+import re
+
+from pagebeam.archives import files, formats, unpacking
+from pagebeam.archives.faults import DamageError, InputError
+from pagebeam.archives.formats import Kind
+from pagebeam.archives.record import Failure, Record, Skip
+from pagebeam.archives.sources import Source
+from pagebeam.archives.span import Span
+from pagebeam.errors import LimitError
+
+
+def read_record(source: str, offset: int, length: int) -> Record:
+    """The record behind a row of `pages` or `errors`, read from its place in the file.
+
+    `source` may be a URL with its credentials put back. Raises `InputError` when the file is gone or has changed, or
+    the record is damaged, and `LimitError` when it is past a limit.
+    """
+    source = os.fspath(source)
+    shown = files.redact(source)
+    if offset is None or length is None:
+        raise InputError(f"a record of {shown} has no offset and length: the file is compressed as one stream")
+    # A "!" can also be part of the file's own name, so the longest local path wins, and the shortest URL.
+    cuts = [found.start() for found in re.finditer("!", source)] + [len(source)]
+    error: OSError | DamageError = FileNotFoundError()
+    for cut in cuts if files.is_url(source) else reversed(cuts):
+        try:
+            with files.open_source(_on_disk(source[:cut])) as raw:
+                return _find(raw, files.redact(source[:cut]), source[cut:], int(offset), int(length))
+        except (OSError, DamageError) as caught:
+            error = caught if isinstance(error, FileNotFoundError) else error
+    raise InputError(f"cannot read {shown}: {getattr(error, 'strerror', None) or error}")
+
+
+def _on_disk(path: str) -> str:
+    """Undo the escapes in the `source` of a file whose name is not UTF-8."""
+    if "\\x" not in path or files.is_url(path) or os.path.exists(path):
+        return path
+    return re.sub(r"\\x([89a-f][0-9a-f])", lambda byte: chr(0xDC00 + int(byte[1], 16)), path)
+
+
+def _find(raw: Source, name: str, inside: str, offset: int, length: int) -> Record:
+    found = formats.identify(raw, name)
+    if inside:
+        if found.kind in (Kind.ZIP, Kind.TAR) and not found.codec:
+            for member in unpacking.members(raw, found):
+                if isinstance(member.content, Source) and f"{inside}!".startswith(step := f"!{member.name}" + "!"):
+                    return _find(member.content, name + step[:-1], inside[len(step) - 1 :], offset, length)
+        raise InputError(f"{name} has no member {inside[1:]!r} that can be read by position")
+    item = None
+    if offset >= 0 and found.kind not in (Kind.UNKNOWN, Kind.ZIP, Kind.TAR):
+        item = next(unpacking.unpack(raw, found, name, Span(offset, offset + 1), []), None)
+    if isinstance(item, Failure) and (item.offset, item.length) == (offset, length):
+        kind = LimitError if item.reason == "limit" else InputError
+        raise kind(f"the record at offset {offset} of {name} cannot be read: {item.message}")
+    if isinstance(item, Skip):
+        raise InputError(f"the record at offset {offset} of {name} is no page ({item.reason})")
+    if isinstance(item, Record) and item.offset == offset and abs((item.length or 0) - length) <= 4:
+        return item  # some indexes count the line ends after a record
+    raise InputError(f"{name} has no record of {length} bytes at offset {offset}: has the file changed?")

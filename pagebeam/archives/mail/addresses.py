@@ -1,0 +1,83 @@
+"""Address lists, as people's programs really write them."""
+
+import re
+from typing import NamedTuple
+
+from pagebeam.archives.mail.fields import decode_words
+
+_TOKEN = re.compile(
+    r"(?P<word>=\?[^?\s]{1,64}\?[bBqQ]\?[^?]*+\?=)"
+    r'|"(?P<quoted>(?:[^"\\]|\\.)*+)"'
+    r"|\((?P<comment>(?:[^()\\]|\\.|\([^()]*+\))*+)\)?"
+    r"|<(?P<angle>[^<>]*+)>?"
+    r"|(?P<end>[,;])|(?P<group>:)"
+    r'|(?P<atom>(?:\[[^][]{0,200}+]|[^"(<,;:=])++|.)',
+    re.DOTALL,
+)
+_PIPERMAIL = re.compile(r"([^\s@]++) (?:at|en) ([^\s@.]++(?:\.[^\s@.]++)*+)")
+_ADDRESS = re.compile(r"""(?<![^\s"'<\[:])(?:"[^"]{1,64}"|[^\s"<>@\[:']{1}[^\s"<>@\[:]{0,255}+)@[^\s"'<>]++""")
+
+
+class Mailbox(NamedTuple):
+    name: str | None
+    address: str | None
+
+
+def parse_addresses(text: str) -> list[Mailbox]:
+    """
+    >>> [tuple(box) for box in parse_addresses('Crew: "Marsh, Ida" <ida@example.org>, gus at example.org (Gus);')]
+    [('Marsh, Ida', 'ida@example.org'), ('Gus', 'gus@example.org')]
+    """
+    if "@" not in text and "=?" in text and "@" in (whole := decode_words(text)) and " at " not in text:
+        text = whole  # the address was encoded along with the name
+    boxes, phrase, written, comment, angle = [], "", "", "", None
+    for token in _TOKEN.finditer(text):
+        kind = token.lastgroup
+        if kind == "end" or (kind == "angle" and angle and "@" in angle and phrase == "" and "@" in token[0]):
+            boxes.append(_mailbox(phrase, written, comment, angle))
+            phrase, written, comment, angle = "", "", "", None
+        if kind == "angle":
+            angle = token[kind]
+        elif kind == "comment":
+            comment = token[kind]
+            if angle is None and "@" not in phrase:
+                phrase += token[0]
+        elif kind == "group" and (
+            ";" in text[token.end() : token.end() + 65536] or not text[token.end() :][:8].strip()
+        ):
+            phrase = written = ""
+        elif kind != "end" and len(phrase) < 4096:
+            phrase += (
+                re.sub(r"\\(.)", r"\1", token[kind]) if kind == "quoted" and "\\" in token[0] else token[kind or 0]
+            )
+            written += token[0]
+    boxes.append(_mailbox(phrase, written, comment, angle))
+    return [box for box in boxes if box.name or box.address]
+
+
+def parse_sender(text: str) -> Mailbox:
+    """The first sender. A comma in a name is often left unquoted: `Marsh, Ida <ida@example.org>`."""
+    boxes = parse_addresses(text)
+    for count, box in enumerate(boxes):
+        if box.address and "@" in box.address:
+            names = [before.name or before.address for before in boxes[:count]] + [box.name]
+            return Mailbox(", ".join(filter(None, names)) or None, box.address)
+    return boxes[0] if boxes else Mailbox(None, None)
+
+
+def _mailbox(phrase: str, written: str, comment: str, angle: str | None) -> Mailbox:
+    address = (written if angle is None else angle).strip()
+    if pipermail := _PIPERMAIL.fullmatch(address):
+        address, phrase = f"{pipermail[1]}@{pipermail[2]}", "" if angle is None else phrase
+    elif angle is not None:
+        address = address.rpartition(":")[2] if address.startswith(("@", "mailto:")) else address
+    elif found := _ADDRESS.search(address):
+        address, phrase = found[0].rstrip("]"), (address[: found.start()] + address[found.end() :]).strip(' "[]')
+    elif " " in address or address.startswith(('"', "=?")) or not address.isascii():
+        address = ""
+    else:
+        phrase = ""
+    name = " ".join(decode_words(phrase.strip() or comment).split())
+    if len(name) > 1 and name[0] == name[-1] and name[0] in "'\"":
+        name = name[1:-1].strip()
+    return Mailbox(name or None, decode_words(address) or None)

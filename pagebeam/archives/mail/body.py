@@ -1,0 +1,112 @@
+"""Which parts are a message's body, and their text."""
+
+import html
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pagebeam.archives.mail import transfer
+from pagebeam.archives.mail.fields import first
+from pagebeam.archives.mail.mime import HTML, Part
+from pagebeam.archives.record import Attachment
+from pagebeam.html import charsets
+
+_ENRICHED_MARKUP = re.compile(r"<(<)|<param>[^<]*+</param>|</?[\w-]{1,60}>", re.IGNORECASE)
+_UUENCODED = re.compile(r"^begin [0-7]{3,4} (.{1,255})\n((?:[!-M`][ -`]*+\n| ?\n)++)end$", re.MULTILINE)
+
+
+class Body(NamedTuple):
+    """`label` is the best guess at the charset of the message's raw headers. `files` were uuencoded in the text."""
+
+    text: str
+    media_type: str
+    charset: str | None
+    charset_source: str | None
+    label: str | None
+    files: list[Attachment]
+
+
+def text_parts(part: Part) -> list[Part]:
+    """The parts to read, in order. Of alternatives it is the last HTML one, or else the first plain one."""
+    if part.data is not None:
+        return [part] if part.data and not part.data.isspace() else []
+    if part.size is not None:
+        return []
+    choices = [texts for child in part.children if (texts := text_parts(child))]
+    if part.media_type == "multipart/alternative" and choices:
+        rich = [texts for texts in choices if any(text.media_type in HTML for text in texts)]
+        return (
+            rich[-1] if rich else next((texts for texts in choices if texts[0].media_type == "text/plain"), choices[0])
+        )
+    if part.media_type == "multipart/related" and (start := part.parameters.raw(b"start").strip(b"<>")):
+        choices = [c for c in choices if first(c[0].fields, b"content-id").strip(b"<>") == start] or choices
+    return [text for texts in choices for text in texts]
+
+
+def attached_parts(part: Part) -> Iterator[Part]:
+    if part.size is not None:
+        yield part
+        return
+    for child in part.children:
+        # An AMP or a watch's version of the body is no file of the sender's.
+        if not (part.media_type == "multipart/alternative" and child.media_type.endswith("-html")):
+            yield from attached_parts(child)
+
+
+def read_body(message: Part) -> Body:
+    parts = text_parts(message)
+    if not parts:
+        return Body("", "text/plain", None, None, message.label, [])
+    is_html = any(part.media_type in HTML for part in parts)
+    texts, decodings, files = [], [], list[Attachment]()
+    for part in parts:
+        decoded = charsets.decode(part.data or b"", label=part.label, mail=True, markup=part.media_type in HTML)
+        decodings.append(decoded)
+        if part.media_type in HTML:
+            texts.append(decoded.text)
+        else:
+            text = _plain_text(decoded.text, part, files)
+            texts.append(_as_html(text) if is_html else text)
+    # The part that says most of the charset: an ASCII one would fit any.
+    main = next((i for i, decoded in enumerate(decodings) if not decoded.text.isascii()), 0)
+    charset, source = decodings[main].charset, decodings[main].source
+    label = charset if source in ("meta", "detected") else parts[main].label
+    return Body("\n\n".join(texts), "text/html" if is_html else "text/plain", charset, source, label, files)
+
+
+def _plain_text(text: str, part: Part, files: list[Attachment]) -> str:
+    def take_file(file: re.Match[str]) -> str:
+        files.append(Attachment(file[1], "application/octet-stream", len(transfer.from_uuencode(file[2].encode()))))
+        return ""
+
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\nend" in text:
+        text = _UUENCODED.sub(take_file, text)
+    if part.media_type in ("text/enriched", "text/richtext"):
+        return _ENRICHED_MARKUP.sub(r"\1", text)
+    if part.parameters.raw(b"format").lower() == b"flowed":
+        return unflow(text, part.parameters.raw(b"delsp").lower() == b"yes")
+    return text
+
+
+def unflow(text: str, delete_space: bool) -> str:
+    r"""Join the lines of format=flowed text (RFC 3676).
+
+    >>> unflow("> Is it \n> far?\n From here, \nno.\n-- \nIda", False)
+    '> Is it far?\nFrom here, no.\n-- \nIda'
+    """
+    pieces, flowing = [], None  # `flowing` is the quote depth of a paragraph that goes on
+    for line in text.split("\n"):
+        content = line.lstrip(">")
+        depth, content = len(line) - len(content), content.removeprefix(" ")
+        if flowing != depth or content in ("-- ", ""):
+            pieces.append("\n" + ">" * depth + " " * bool(depth and content))
+        flowing = depth if content.endswith(" ") and content != "-- " and content.strip() else None
+        pieces.append(content[:-1] if delete_space and flowing is not None else content)
+    return "".join(pieces)[1:]
+
+
+def _as_html(text: str) -> str:
+    paragraphs = re.split(r"\n[ \t]*+\n", html.escape(text, quote=False).strip())
+    return "".join("<p>" + paragraph.replace("\n", "<br>") + "</p>" for paragraph in paragraphs)

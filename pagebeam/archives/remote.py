@@ -1,0 +1,111 @@
+"""Object stores, through Beam's file systems. No other module of this package imports Beam."""
+
+import errno
+import io
+import re
+import shutil
+from functools import lru_cache
+from types import TracebackType
+from typing import IO
+
+from apache_beam.io.filesystem import BeamIOError, CompressionTypes, FileSystem
+from apache_beam.io.filesystems import FileSystems
+from apache_beam.options.pipeline_options import PipelineOptions
+
+from pagebeam.archives.blocks import Blocks
+from pagebeam.archives.sources import Source
+from pagebeam.archives.urls import redact
+
+_CLIENTS = {"apache_beam", "azure", "boto3", "botocore", "google", "hdfs", "requests", "urllib3"}
+_SECRET_FLAG = re.compile(r"--\w*(?:key|secret|token|password|connection_string)\w*[= ](\S{4,})")
+_URL = re.compile(r"\w+://[^\s'\"]+")
+_EXTRAS = {"s3": "pagebeam[aws]", "gs": "pagebeam[gcp]", "azfs": "apache-beam[azure]", "hdfs": "apache-beam[hadoop]"}
+
+
+@lru_cache(maxsize=1)
+def store(flags: tuple[str, ...]) -> "Store":
+    return Store(flags)
+
+
+class Store:
+    """Beam's file systems under some options. Without any, those of the running pipeline apply."""
+
+    def __init__(self, flags: tuple[str, ...]) -> None:
+        self._options = PipelineOptions(list(flags)) if flags else None
+        self._errors = _AsOSError(_SECRET_FLAG.findall(" ".join(flags)))
+
+    def _system(self, url: str) -> FileSystem:
+        scheme = url.partition("://")[0]
+        try:
+            system = FileSystems.get_filesystem(url)
+        except ValueError:
+            advice = f"install {_EXTRAS[scheme]}" if scheme in _EXTRAS else "it is no scheme that can be used here"
+            raise OSError(errno.EINVAL, f"cannot use {scheme}://: {advice}") from None
+        if self._options:
+            return type(system)(self._options)
+        return system if FileSystems._pipeline_options else type(system)(PipelineOptions([]))
+
+    def open_source(self, url: str) -> Source:
+        with self._errors:
+            file = self._system(url).open(url, compression_type=CompressionTypes.UNCOMPRESSED)
+            raw = getattr(file, "raw", file)  # Beam's own buffer would fetch 16 MiB for the smallest read
+            size = raw.seek(0, io.SEEK_END)
+
+        def fetch(at: int, count: int) -> bytes:
+            with self._errors:
+                raw.seek(at)
+                data = b""
+                while len(data) < count and (more := raw.read(count - len(data))):
+                    data += more
+                return data
+
+        return Blocks(size, fetch, file.close)
+
+    def stat(self, url: str) -> tuple[int, str]:
+        with self._errors:
+            found = self._system(url).metadata(url)
+        return found.size_in_bytes, str(int(found.last_updated_in_seconds))
+
+    def list_prefix(self, prefix: str) -> list[tuple[str, int, str]]:
+        with self._errors:
+            # `match` would take a "[" in the prefix for a pattern.
+            listed = self._system(prefix)._list(prefix)
+            return [(found.path, found.size_in_bytes, str(int(found.last_updated_in_seconds))) for found in listed]
+
+    def put(self, file: IO[bytes], url: str) -> None:
+        with self._errors, self._system(url).create(url, compression_type=CompressionTypes.UNCOMPRESSED) as upload:
+            try:
+                shutil.copyfileobj(file, upload)
+            except BaseException:
+                if hasattr(upload, "raw"):  # closing it the usual way would publish the part that was written
+                    io.RawIOBase.close(upload.raw)
+                raise
+
+    def delete(self, urls: list[str]) -> None:
+        with self._errors:
+            self._system(urls[0]).delete(urls)
+
+
+class _AsOSError:
+    """Turns the errors of each store's client into an OSError of one line, without credentials."""
+
+    def __init__(self, secrets: list[str]) -> None:
+        self._secrets = secrets
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
+        if isinstance(error, BeamIOError) and error.exception_details:
+            error = next(iter(error.exception_details.values()))
+        if not isinstance(error, OSError | ValueError | RuntimeError | AttributeError) and (
+            type(error).__module__.partition(".")[0] not in _CLIENTS
+        ):
+            return
+        if isinstance(error, FileNotFoundError) or getattr(error, "code", None) == 404:
+            raise FileNotFoundError(errno.ENOENT, "no such object or bucket") from None
+        text = str(getattr(error, "strerror", None) or getattr(error, "message", None) or error)
+        text = _URL.sub(lambda url: redact(url[0]), " ".join(text.split()))
+        for secret in self._secrets:
+            text = text.replace(secret, "***")
+        raise OSError(errno.EIO, text[:500]) from None

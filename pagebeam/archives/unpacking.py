@@ -1,0 +1,139 @@
+"""From a file, through its layers of compression and packing, to the readers of its records."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from pagebeam.archives import formats
+from pagebeam.archives.compression import Members
+from pagebeam.archives.faults import DamageError, failure, too_large
+from pagebeam.archives.formats import Format, Kind
+from pagebeam.archives.mail import maildir, mbox, message, mime
+from pagebeam.archives.record import Failure, Item, Record, Skip
+from pagebeam.archives.sources import ReturnsAsNewlines, Slice, Source, Stream
+from pagebeam.archives.span import Span
+from pagebeam.archives.web import framing
+from pagebeam.errors import LimitError
+from pagebeam.limits import MAX_BYTES
+
+if TYPE_CHECKING:
+    from pagebeam.archives.containers import Member
+
+MAX_LAYERS = 4
+
+
+def unpack(raw: Source, found: Format, name: str, span: Span, unknown: list[str], layers: int = 0) -> Iterator[Item]:
+    """The records of a file of a known format. The members that are of none go to `unknown`."""
+    if found.dialect and found.codec:
+        yield from _to_the_end(framing.read_compressed(raw, found.codec, found.dialect, name, span), raw, name)
+    elif found.codec:
+        stream = Stream(iter(Members(raw, found.codec)))
+        items = _to_the_end(_plain(stream, found, name, Span(), unknown, layers), stream, name)
+        yield from _without_places(items)
+    else:
+        yield from _to_the_end(_plain(raw, found, name, span, unknown, layers), raw, name)
+
+
+def members(source: Source, found: Format) -> Iterator["Member"]:
+    from pagebeam.archives import containers  # tarfile and zipfile are slow to import
+
+    return containers.zip_members(source) if found.kind is Kind.ZIP else containers.tar_members(source)
+
+
+def _plain(source: Source, found: Format, name: str, span: Span, unknown: list[str], layers: int) -> Iterator[Item]:
+    if found.kind in (Kind.MBOX, Kind.MESSAGE) and formats.has_bare_returns(found.head):
+        source = ReturnsAsNewlines(source)
+    if found.dialect:
+        yield from framing.read_plain(source, found.dialect, name, span)
+    elif found.kind is Kind.MBOX:
+        yield from mbox.read_mbox(source, name, span)
+    elif found.kind is Kind.MESSAGE:
+        yield _message(source, name)
+    elif found.kind is Kind.HTML:
+        yield _html(source, name)
+    elif found.kind is Kind.EMPTY:
+        if not source.damage:
+            yield Skip("empty")
+    elif layers >= MAX_LAYERS:
+        raise LimitError(f"archives nest deeper than the limit of {MAX_LAYERS} levels")
+    elif found.kind is Kind.COMPRESSED:
+        yield from _inner(source, name, unknown, layers + 1)
+    else:
+        yield from _container(source, found, name, unknown, layers + 1)
+
+
+def _container(source: Source, found: Format, name: str, unknown: list[str], layers: int) -> Iterator[Item]:
+    seen: set[str] = set()
+    repeats, last = 0, None
+    for member in members(source, found):
+        path = name if member.name is None else f"{name}!{member.name}"
+        if isinstance(member.content, DamageError):
+            # A cut in the last member is the cut in the archive, and has its row already.
+            if not (member.content.reason == "cut_short" and isinstance(last, Failure) and last.reason == "cut_short"):
+                yield failure(member.content, path)
+        elif member.content is None:
+            unknown.append(path)
+        elif not maildir.is_undelivered(path):
+            for last in _inner(member.content, path, unknown, layers):
+                if path in seen and isinstance(last, Record):  # a name can stand twice, and then finds only its first
+                    repeats += 1
+                    yield replace(last, offset=None, length=None, index=-repeats)
+                else:
+                    yield last
+            seen.add(path)
+
+
+def _inner(source: Source, name: str, unknown: list[str], layers: int) -> Iterator[Item]:
+    try:
+        found = formats.identify(source, name)
+    except DamageError as damage:
+        yield failure(damage, name)
+        return
+    if found.kind is not Kind.UNKNOWN:
+        yield from unpack(source, found, name, Span(), unknown, layers)
+    elif source.damage:
+        yield failure(source.damage, name)
+    else:
+        unknown.append(name)
+
+
+def _to_the_end(items: Iterator[Item], source: Source, name: str) -> Iterator[Item]:
+    """The items, and then a row for what ended them early, unless the last one is that row."""
+    last = None
+    try:
+        for last in items:
+            yield last
+    except (DamageError, LimitError) as error:
+        yield failure(error, name)
+    else:
+        if source.damage and not (isinstance(last, Failure) and last.reason in ("damaged", "cut_short")):
+            yield failure(source.damage, name)
+
+
+def _without_places(items: Iterator[Item]) -> Iterator[Item]:
+    """A position in a decompressed stream is no place in the file."""
+    for index, item in enumerate(items):
+        if isinstance(item, Record):
+            yield replace(item, offset=None, length=None, index=index)
+        else:
+            yield replace(item, offset=None, length=None) if isinstance(item, Failure) else item
+
+
+def _message(source: Source, name: str) -> Record:
+    start, length = formats.message_extent(source.read(0, 1 << 16))
+    root = mime.parse(source.chunks(start) if length is None else Slice(source, start, length).chunks())
+    if source.damage:
+        raise source.damage
+    size = source.extent
+    folder = maildir.folder_of(name)
+    return message.saved_page(root, name, size) or message.mail_record(root, name, 0, size, folder)
+
+
+def _html(source: Source, name: str) -> Record:
+    if source.read(MAX_BYTES, 1):
+        raise too_large("the file")
+    body = source.read(0, MAX_BYTES)
+    if source.damage:
+        raise source.damage
+    media_type = "application/xhtml+xml" if name.lower().endswith(".xhtml") else "text/html"
+    return Record(body, content_type=media_type, source=name, offset=0, length=len(body))

@@ -1,0 +1,31 @@
+"""`pagebeam run`: Turn archives into Parquet tables. The same command again does only what is missing."""
+
+import argparse
+from contextlib import closing
+
+from pagebeam.cli.flags import WATCH_ONLY, add_flags, job_settings
+from pagebeam.cli.reporting import ProgressView, summary_lines
+from pagebeam.cli.terminal import tell
+from pagebeam.units.settings import SETTINGS
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s INPUT... -o OUT [options] [-- BEAM OPTIONS]"
+    add_flags(parser, (name for name in SETTINGS if name not in WATCH_ONLY))
+
+
+def run(arguments: argparse.Namespace) -> int:
+    settings = job_settings(arguments)
+    from pagebeam.archives.files import redact
+    from pagebeam.pipelines.batch import run_job
+
+    with closing(ProgressView()) as progress:
+        summary = run_job(settings, progress)
+    if summary is None:
+        tell("The job graph is built; nothing was run from here.")
+        return 0
+    for line in summary_lines(summary):
+        tell(line)
+    trial = f" (a trial of at most {settings.limit:,} pages)" if settings.limit else ""
+    tell(f"The tables are in {redact(settings.out)}{trial}")
+    return 1 if summary["failed_files"]["count"] else 0

@@ -1,0 +1,3 @@
+class Model:
+    pass
+def load_model(path): return None

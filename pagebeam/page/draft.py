@@ -1,0 +1,87 @@
+"""The work on one page that needs its tree. What comes out is plain data, ready for a batch."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from selectolax.lexbor import LexborNode
+
+from pagebeam import html
+from pagebeam.html.charsets import decode
+from pagebeam.html.document import Document
+from pagebeam.html.guards import check_size
+from pagebeam.html.tags import tag_id
+from pagebeam.page.layout.blocks import LEAST_MAIN_TEXT
+from pagebeam.page.layout.markup import prune
+from pagebeam.page.metadata.stated import Stated, read_stated
+from pagebeam.page.options import Options
+from pagebeam.page.plain_markup import to_markup
+from pagebeam.page.selectors import Selectors
+from pagebeam.page.urls import Base
+
+PLAIN_TEXT, XHTML = "text/plain", "application/xhtml+xml"
+
+_NOSCRIPT = tag_id("noscript")
+_NOT_TEXT = re.compile(r"<(?:style|script).*?(?:</s\w+>|\Z)|<[^>]*>?|\s+", re.S | re.I)
+
+
+@dataclass(slots=True)
+class Draft:
+    """A page that is parsed, but not yet laid out. `forwarded` is None unless it is mail."""
+
+    markup: bytes
+    url: str | None
+    base: Base
+    chrome: str
+    charset: str | None
+    charset_source: str | None
+    stated: Stated = field(default_factory=Stated)
+    fields: dict[str, list[str]] = field(default_factory=dict)
+    html: str | None = None
+    forwarded: list[str] | None = None
+    overrides: dict[str, Any] | None = None  # fields of the page that the user's ports gave
+
+    @property
+    def size(self) -> int:
+        """About how many bytes this holds."""
+        return len(self.markup) + len(self.html or "") + 2000
+
+
+def draft_plain(body: bytes | str, url: str | None, encoding: str | None, label: str | None) -> Draft:
+    """Plain text has no chrome."""
+    check_size(len(body))
+    decoded = decode(body, encoding=encoding, label=label, url=url, markup=False)
+    return Draft(to_markup(decoded.text), url, Base(url), "none", decoded.charset, decoded.source)
+
+
+def draft_html(document: Document, url: str | None, options: Options, selectors: Selectors, xhtml: bool) -> Draft:
+    """This uses the document up."""
+    decoded, host = document.decoded, Base(url).host
+    fields = selectors.fields(document)
+    for scripting in (True, False):
+        if selectors.overrule:
+            selectors.mark(document, host)
+        markup, declarations = prune(document.tree, scripting)
+        if not scripting or not _text_is_in_noscript(document, declarations):
+            break
+        document = Document(decoded.utf8, encoding="utf-8", xhtml=xhtml, scripting=False)
+    assert document.tree.root is not None
+    stated = read_stated(document.tree.root, declarations)
+    source = decoded.text if "html" in options.extras else None
+    base = Base(url, stated.base_href)
+    return Draft(markup, url, base, options.chrome, decoded.charset, decoded.source, stated, fields, source)
+
+
+def forwarded_texts(forwarded: Iterable[tuple[str, str]]) -> list[str]:
+    """The text of each message that a mail carries."""
+    return [body.strip() if media_type == PLAIN_TEXT else html.text(body) for media_type, body in forwarded]
+
+
+def _text_is_in_noscript(document: Document, declarations: list[LexborNode]) -> bool:
+    """Whether the page keeps its main text for readers without scripts, as some forums do."""
+    sources = [node.text() for node in declarations if node.tag_id == _NOSCRIPT]
+    kept = sum(len(_NOT_TEXT.sub("", source)) for source in sources if len(source) > LEAST_MAIN_TEXT and "</" in source)
+    if kept < LEAST_MAIN_TEXT or (body := document.tree.body) is None:
+        return False
+    return kept > 2 * len(body.text(strip=True))

@@ -1,0 +1,160 @@
+"""Blocks: the runs of text that a browser would set apart, and the range of them that each element holds."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pagebeam.html import tags
+from pagebeam.page.layout.elements import Elements
+from pagebeam.page.layout.flow import NEW_LINE, SPACE, flow
+from pagebeam.page.layout.keys import key_of, load
+from pagebeam.page.layout.names import DROP, HIDDEN, KEEP, Names
+from pagebeam.page.layout.ranges import Ints, Mask, covered, heads, running, strings, where
+
+BLOCK_LEVEL = tags.PARAGRAPH_LEVEL | tags.LINE_LEVEL | tags.CELLS
+LEAST_MAIN_TEXT = 200  # bytes; a hidden element with fewer cannot be what the page has to say
+_MOST_TAGS_IN_HEADING, _LONGEST_HEADING = 24, 600  # past these, a heading that holds blocks was never closed
+_PERMALINKS = ("¶", "#", "§", "🔗", "\u200b")
+_ZERO_WIDTH = np.array([key_of(mark.encode()) for mark in "\u200b\u200c\u200d\u200e\ufeff"], np.uint64)
+
+
+class Layout:
+    """The blocks of a batch of pages.
+
+    Block `b` is `text[starts[b]:ends[b]]`. It runs from tag `first_tags[b]` to tag `last_tags[b]`, and its text
+    begins after tag `tags[b]`. Page `p` has the blocks from `pages[p]` to `pages[p + 1]`.
+    Element `e` wholly holds the blocks from `firsts[e]` to `lasts[e]`.
+    """
+
+    def __init__(self, pages: Sequence[bytes], selectors: bool = False) -> None:
+        self.elements = elements = Elements(pages)
+        self.names = Names(elements, selectors)
+        hrefs = elements.attribute("href")
+        self.hrefs = hrefs.only(elements.named({"a"})[hrefs.owners])
+        self.links = self.hrefs.owners
+        self.headings = where(elements.named(tags.HEADINGS))
+        self.code_elements = where(elements.named(tags.PREFORMATTED))
+        self._raw_before = running(elements.tag_starts[1:] - elements.tag_ends[:-1])
+
+        in_heading, verbatim = elements.inside(self._true_headings()), elements.inside(self.code_elements)
+        parting, silent = self._parting_elements(in_heading)
+        boundaries, stands_for = self._boundaries(parting, in_heading, verbatim)
+        self.text, self.places = flow(elements, stands_for, silent, verbatim)
+
+        breaks = elements.opens[elements.named({"br"})]
+        breaks = breaks[~(in_heading | verbatim | silent)[breaks]]
+        after_breaks = self._trim_start(self.places[breaks])
+        boundaries[breaks[~heads(after_breaks)]] = True  # a second <br> with no text since the first
+        self.text[after_breaks - 1] = NEW_LINE
+        self._find_blocks(where(boundaries & ~silent), verbatim)
+
+        self.open_places, self.close_places = self.places[elements.opens], self.places[elements.closes]
+        self._place_elements()
+        self.pages = np.append(self.firsts[elements.roots[:-1]], len(self.starts))
+        self.page_of = np.arange(len(pages)).repeat(np.diff(self.pages))
+        in_links = running(np.diff(self.places) * elements.inside(self.links))
+        self.sizes = self.ends - self.starts
+        self.linked = np.minimum(in_links[self.last_tags] - in_links[self.tags], self.sizes)
+        self.prose = self.sizes - self.linked
+
+    def texts(self, blocks: Ints) -> list[str]:
+        """The text of the given blocks, which are in order."""
+        return strings(self.text, self.starts[blocks], self.ends[blocks])
+
+    def text_ranges(self, chosen: Ints) -> tuple[Ints, Ints]:
+        """Where the text of each chosen element starts and ends."""
+        starts = self._trim_start(self.open_places[chosen])
+        return starts, np.maximum(self._trim_end(self.close_places[chosen]), starts)
+
+    def blocks_in(self, chosen: Ints) -> Mask:
+        """Which blocks lie wholly in one of the chosen elements."""
+        return covered(self.firsts[chosen], self.lasts[chosen], len(self.starts))
+
+    def _raw_sizes(self, chosen: Ints) -> Ints:
+        return self._raw_before[self.elements.closes[chosen]] - self._raw_before[self.elements.opens[chosen]]
+
+    def _true_headings(self) -> Ints:
+        """The headings that are one block whatever they hold."""
+        elements, headings = self.elements, self.headings
+        few_tags = elements.closes[headings] - elements.opens[headings] <= _MOST_TAGS_IN_HEADING
+        return headings[few_tags & (self._raw_sizes(headings) <= _LONGEST_HEADING)]
+
+    def _parting_elements(self, in_heading: Mask) -> tuple[Mask, Mask]:
+        """Which elements part their text from what is around it, and after which tags the text is left out."""
+        elements, flags = self.elements, self.names.flags
+        parting = elements.named(BLOCK_LEVEL) | self.names.custom_chrome
+        unwanted = where(flags & (HIDDEN | DROP) != 0)
+        hidden = flags[unwanted] & HIDDEN != 0
+        # Most hidden text can go at once. That which may be the main text, or is a link or a heading, becomes blocks.
+        reported = where(elements.named(tags.HEADINGS | {"a"}))
+        goes = ~elements.holds(unwanted, reported) & (self._raw_sizes(unwanted) < LEAST_MAIN_TEXT)
+        # An inline element that the user drops leaves its sentence whole.
+        goes = np.where(hidden, goes, ~elements.holds(unwanted, where(parting | (flags & KEEP != 0))))
+        self.muted = unwanted[goes]
+        parting[unwanted[~goes]] = True
+        parting[self.muted] = False
+        parting |= flags & KEEP != 0
+        self.permalinks = np.zeros(len(in_heading), np.bool_)
+        self.permalinks[self._permalinks(in_heading)] = True
+        return parting, elements.inside(self.muted) | self.permalinks
+
+    def _permalinks(self, in_heading: Mask) -> Ints:
+        """The tags in headings after which a link shows only a mark."""
+        elements = self.elements
+        links = self.links[in_heading[elements.opens[self.links]] & (elements.data[self.hrefs.starts] == ord("#"))]
+        opens = elements.opens[links[self._raw_sizes(links) <= 4]]
+        marks = strings(elements.data, elements.tag_ends[opens], elements.tag_starts[opens + 1]) if len(opens) else []
+        return opens[[mark in _PERMALINKS for mark in marks]]
+
+    def _boundaries(self, parting: Mask, in_heading: Mask, verbatim: Mask) -> tuple[Mask, np.ndarray]:
+        """Which tags end a block, and the white space that each tag stands for."""
+        elements = self.elements
+        opens, closes = elements.opens, elements.closes
+        boundaries, stands_for = np.zeros(len(verbatim), np.bool_), np.zeros(len(verbatim), np.uint8)
+        spaced = where(parting | elements.named({"br", "button"}))
+        stands_for[opens[spaced]] = stands_for[closes[spaced]] = SPACE
+        # The tag before an element tells what the element itself is in.
+        parts = where(parting & ~(in_heading | verbatim)[opens - 1])
+        boundaries[opens[parts]] = boundaries[closes[parts]] = True
+        if len(self.code_elements):
+            stands_for[verbatim] = 0
+            stands_for[opens[parts[verbatim[opens[parts]]]]] = NEW_LINE
+            breaks = opens[elements.named({"br"})]
+            stands_for[breaks[verbatim[breaks]]] = NEW_LINE
+            line_ends = closes[parting]
+            line_ends = np.sort(line_ends[verbatim[line_ends]])
+            has_text = elements.tag_starts[line_ends] > elements.tag_ends[line_ends - 1]
+            is_new = (stands_for[line_ends - 1] != NEW_LINE) & heads(line_ends - np.arange(len(line_ends)))
+            stands_for[line_ends[has_text | is_new]] = NEW_LINE
+        return boundaries, stands_for
+
+    def _trim_start(self, places: Ints) -> Ints:
+        return places + (self.text[places] <= SPACE)
+
+    def _trim_end(self, places: Ints) -> Ints:
+        return places - (self.text[places - 1] <= SPACE)
+
+    def _find_blocks(self, boundaries: Ints, verbatim: Mask) -> None:
+        edges = self.places[boundaries]
+        found = where(edges[1:] - edges[:-1] > 0)
+        starts, ends = self._trim_start(edges[found]), self._trim_end(edges[found + 1])
+        is_code = verbatim[boundaries[found]]
+        for block in where(is_code).tolist():
+            code = self.text[starts[block] : ends[block]].tobytes()
+            ends[block] = starts[block] + len(code.rstrip())
+            starts[block] += len(code) - len(code.lstrip(b"\n"))
+        blank = where(ends - starts == 3)
+        ends[blank[np.isin(load(self.text, starts[blank]) & np.uint64(0xFFFFFF), _ZERO_WIDTH)]] = 0
+        filled = where(ends > starts)
+        self.starts, self.ends, self.is_code = starts[filled], ends[filled], is_code[filled]
+        self.first_tags, self.last_tags = boundaries[found[filled]], boundaries[found[filled] + 1]
+        self.tags = self.places.searchsorted(self.starts, "right") - 1
+
+    def _place_elements(self) -> None:
+        elements, count = self.elements, len(self.elements.tag_starts)
+        order = np.arange(len(self.starts) + 1)
+        # The blocks whose text begins before each tag; the last of them may go on past it.
+        begun = order.repeat(np.diff(self.tags, prepend=-1, append=count - 1))
+        self.firsts = begun[elements.opens]
+        lasts = begun[elements.closes]
+        self.lasts = np.maximum(lasts - (np.append(0, self.ends)[lasts] > self.close_places), self.firsts)

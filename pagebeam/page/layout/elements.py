@@ -1,0 +1,157 @@
+"""The elements of a batch of pages, as arrays in document order."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from pagebeam.html import tags
+from pagebeam.page.layout.keys import PADDING, KeyTable, key_of, load, through_first_non_letter
+from pagebeam.page.layout.markup import VOID
+from pagebeam.page.layout.ranges import Bytes, Ints, Mask, Nesting, covered, heads, running, strings, where
+
+_INLINE = tags.BOLD | tags.ITALIC | tags.CODE | {"a", "span", "time", "font", "small", "label", "button", "picture"}
+TAG_NAMES = ("", *sorted(tags.PARAGRAPH_LEVEL | tags.LINE_LEVEL | tags.CELLS | _INLINE | VOID))
+KEEP_ATTRIBUTE, DROP_ATTRIBUTE = "pbkeep", "pbdrop"
+ATTRIBUTE_NAMES = (
+    *("", "class", "id", "role", "itemprop", "style", "hidden", "href", "rel", "alt", "name", "start"),
+    *(KEEP_ATTRIBUTE, DROP_ATTRIBUTE),
+)
+
+_TAGS = KeyTable(
+    {
+        key_of((name if name[-1].isdigit() else name + stop).encode()): code
+        for code, name in enumerate(TAG_NAMES)
+        for stop in " >"
+        if name
+    }
+)
+# An attribute's name is read backwards from its `=`.
+_ATTRIBUTES = KeyTable({key_of(f" {name}"[::-1].encode()): code for code, name in enumerate(ATTRIBUTE_NAMES) if name})
+_OPEN, _CLOSE, _QUOTE, _EQUALS, _SLASH = b'<>"=/'
+
+
+@cache
+def _tag_mask(names: frozenset[str]) -> Mask:
+    return np.array([name in names for name in TAG_NAMES])
+
+
+class Attribute(NamedTuple):
+    """The elements that have an attribute, and where its value stands in the markup."""
+
+    owners: Ints
+    starts: Ints
+    ends: Ints
+
+    def only(self, chosen: Mask | Ints) -> "Attribute":
+        return Attribute(self.owners[chosen], self.starts[chosen], self.ends[chosen])
+
+
+class Elements:
+    """Element `i` runs from tag `opens[i]` to tag `closes[i]`; tag `t` is `data[tag_starts[t]:tag_ends[t]]`.
+
+    `roots` has each page's `<body>`, and then the number of elements. `codes` index `TAG_NAMES`.
+    """
+
+    def __init__(self, pages: Sequence[bytes]) -> None:
+        self.markup = b"".join((PADDING, *pages, PADDING))
+        self.data: Bytes = np.frombuffer(self.markup, np.uint8)
+        marks = _find_marks(self.data)
+        kinds = self.data[marks]
+        begins, ends = _pair_brackets(kinds)
+        self.tag_starts, self.tag_ends = marks[begins], marks[ends] + 1
+
+        after_bracket = load(self.data, self.tag_starts + 1)
+        is_start = after_bracket.astype(np.uint8) != _SLASH
+        self.opens = where(is_start)
+        self.codes = _TAGS[through_first_non_letter(after_bracket[self.opens])]
+        self._match_tags(is_start)
+        self.roots = np.append(where(self.depths == 0), len(self.opens))
+        self.page_of = np.arange(len(pages)).repeat(np.diff(self.roots))
+        self._find_attributes(marks, kinds, begins[self.opens], ends[self.opens])
+
+    def _match_tags(self, is_start: Mask) -> None:
+        steps = is_start * 2 - 1
+        steps[self.opens[self.named(VOID)]] = 0
+        levels = steps.cumsum() - (steps > 0)
+        self.depths = levels[self.opens]
+        # Among the tags of one level, start and end tags take turns.
+        paired = where(steps != 0)
+        levels = levels[paired]
+        by_level = paired[levels.astype(np.min_scalar_type(levels.max())).argsort(kind="stable")]
+        partners = np.arange(len(steps))
+        partners[by_level[::2]] = by_level[1::2]
+        self.closes = partners[self.opens]
+
+    def _find_attributes(self, marks: Ints, kinds: Bytes, begins: Ints, ends: Ints) -> None:
+        quotes = where((kinds == _QUOTE) & covered(begins, ends, len(marks)))
+        before = load(self.data, marks[quotes] - 8).byteswap()
+        opening = where(before.astype(np.uint8) == _EQUALS)
+        quotes = quotes[opening]
+        # A value that ends in `=` makes its closing quote look like an opening one: in a run of such, take every other.
+        order = np.arange(len(quotes))
+        true = where((order - np.maximum.accumulate(order * heads(quotes - order))) & 1 == 0)
+        quotes = quotes[true]
+        codes = _ATTRIBUTES[through_first_non_letter(load(self.data, marks[quotes] - 9).byteswap())]
+        known = where(codes > 0)
+        known = known[codes[known].astype(np.uint8).argsort(kind="stable")]
+        self._attribute_bounds = running(np.bincount(codes[known], minlength=len(ATTRIBUTE_NAMES))).tolist()
+        quotes = quotes[known]
+        owners = np.arange(len(begins)).repeat(np.diff(begins, append=len(marks)))[quotes]
+        self._attributes = Attribute(owners, marks[quotes] + 1, marks[quotes + 1])
+
+    def named(self, names: Iterable[str]) -> Mask:
+        """Which elements have one of these tags."""
+        return _tag_mask(frozenset(names))[self.codes]
+
+    def attribute(self, name: str) -> Attribute:
+        """All attributes of one of the `ATTRIBUTE_NAMES`."""
+        code = ATTRIBUTE_NAMES.index(name)
+        start, end = self._attribute_bounds[code : code + 2]
+        return Attribute(*(column[start:end] for column in self._attributes))
+
+    def values(self, attribute: Attribute) -> list[str]:
+        """The text of attribute values."""
+        if not len(attribute.owners):
+            return []
+        found = strings(self.data, attribute.starts, attribute.ends)
+        return [unescape(value) if "&" in value else value for value in found]
+
+    def value_map(self, name: str, chosen: Mask) -> dict[int, str]:
+        """The value of an attribute on each of the chosen elements that has it."""
+        attribute = self.attribute(name)
+        attribute = attribute.only(chosen[attribute.owners])
+        return dict(zip(attribute.owners.tolist(), self.values(attribute), strict=True))
+
+    def inside(self, chosen: Ints) -> Mask:
+        """For each tag, whether the text after it lies in one of the chosen elements."""
+        return covered(self.opens[chosen], self.closes[chosen], len(self.tag_starts))
+
+    def holds(self, chosen: Ints, others: Ints) -> Mask:
+        """Which of the chosen elements are, or hold, one of the others."""
+        opens = self.opens[others]
+        return opens.searchsorted(self.closes[chosen], "right") > opens.searchsorted(self.opens[chosen])
+
+    def nesting(self, chosen: Ints) -> Nesting:
+        """The chosen elements as ranges of tags."""
+        return Nesting(self.opens[chosen], self.closes[chosen])
+
+
+def unescape(text: str) -> str:
+    """Undo the only five references that lexbor writes."""
+    text = text.replace("&quot;", '"').replace("&nbsp;", "\xa0").replace("&lt;", "<").replace("&gt;", ">")
+    return text.replace("&amp;", "&")
+
+
+def _find_marks(data: Bytes) -> Ints:
+    """Where each `<`, `>` and `"` stands."""
+    return where(((data | 2) == _CLOSE) | (data == _QUOTE))
+
+
+def _pair_brackets(kinds: Bytes) -> tuple[Ints, Ints]:
+    """The marks that begin and end tags. A broken name can hold `<`, but nothing but a tag's end is `>`."""
+    begins, ends = where(kinds == _OPEN), where(kinds == _CLOSE)
+    if len(begins) > len(ends):
+        begins = begins[heads(ends.searchsorted(begins))]
+    return begins, ends

@@ -1,0 +1,110 @@
+"""What each block is part of: a heading, a list, a quote, code or a table."""
+
+import numpy as np
+
+from pagebeam.html import tags
+from pagebeam.page.layout.blocks import Layout
+from pagebeam.page.layout.ranges import Ints, Mask, running, sums, where
+
+KINDS = ("paragraph", "heading", "code", "cell", "item", "quote")
+
+# Past these, an item or a cell holds a part of the page, and its list or table is layout rather than data.
+_MOST_BLOCKS_IN_PART = 3
+_LONGEST_CELL = 1000
+
+
+class Shapes:
+    """One entry for each block. Items, lists, rows and tables are named by numbers that differ; -1 means none.
+
+    `rows` has only rows of data. `wholes` numbers the plain lists and tables, which are kept or dropped as one.
+    """
+
+    def __init__(self, layout: Layout) -> None:
+        elements = layout.elements
+        self.levels = np.zeros(len(layout.starts), np.intp)
+        headings = layout.headings[layout.lasts[layout.headings] > layout.firsts[layout.headings]]
+        self.levels[layout.firsts[headings]] = heading_levels(layout, headings)
+        self.is_code = layout.is_code
+        self.quotes = elements.nesting(where(elements.named({"blockquote"}))).depth(layout.tags)
+        self.wholes = np.full(len(layout.starts), -1)
+        self._read_lists(layout)
+        self._read_tables(layout)
+
+    def kinds(self) -> Ints:
+        """Each block's index into `KINDS`."""
+        tests = (self.levels > 0, self.is_code, self.rows >= 0, self.items >= 0, self.quotes > 0)
+        return np.select(tests, range(1, len(KINDS)))
+
+    def _read_lists(self, layout: Layout) -> None:
+        elements = layout.elements
+        items, lists = where(elements.named({"li"})), where(elements.named(tags.LISTS))
+        in_lists = elements.nesting(lists)
+        self.items = elements.nesting(items).innermost(layout.tags)
+        self.list_depths = in_lists.depth(layout.tags)
+        outermost = lists[in_lists.levels == 0]
+        self.lists = np.where(self.list_depths > 0, elements.opens[outermost].searchsorted(layout.tags, "right") - 1, -1)
+
+        self.numbers = np.full(len(layout.starts), -1)  # of an item in an ordered list
+        is_ordered = elements.named({"ol"})
+        if is_ordered.any():
+            owners = np.append(lists, 0)[in_lists.innermost(elements.opens[items])]
+            numbers = _ranks(owners) + 1
+            for owner, start in elements.value_map("start", is_ordered).items():
+                if start.isdecimal() and len(start) < 10:
+                    span = slice(*items.searchsorted([owner, elements.opens.searchsorted(elements.closes[owner])]))
+                    numbers[span][owners[span] == owner] += int(start) - 1
+            self.numbers = np.append(np.where(is_ordered[owners], numbers, -1), -1)[self.items]
+
+        crowded = np.bincount(self.items + 1)[self.items + 1] > _MOST_BLOCKS_IN_PART
+        self._join_wholes(self.lists, (crowded & (self.items >= 0)) | (self.levels > 0), 0)
+
+    def _read_tables(self, layout: Layout) -> None:
+        elements = layout.elements
+        self.rows = self.tables = self.columns = np.full(len(layout.starts), -1)
+        cells = where(elements.named(tags.CELLS))
+        if not len(cells):
+            return
+        rows, tables = where(elements.named({"tr"})), where(elements.named({"table"}))
+        row_of_cell = elements.nesting(rows).innermost(elements.opens[cells])
+        table_of_cell = elements.nesting(tables).innermost(elements.opens[cells])
+        firsts, lasts = layout.firsts[cells], layout.lasts[cells]
+
+        def any_in(groups: Ints, chosen: Mask) -> Mask:
+            found: Mask = np.bincount(groups + 1, chosen)[groups + 1] > 0
+            return found
+
+        size = running(layout.sizes)
+        is_layout = (lasts - firsts > _MOST_BLOCKS_IN_PART) | (size[lasts] - size[firsts] > _LONGEST_CELL)
+        has_header = any_in(table_of_cell, elements.named({"th"})[cells])
+        is_layout &= ~has_header | (lasts - firsts > 4 * _MOST_BLOCKS_IN_PART)
+        is_layout |= elements.holds(cells, tables) | (sums((self.levels > 0) | self.is_code, firsts, lasts) > 0)
+        beside_text = np.bincount(row_of_cell + 1, lasts > firsts)[row_of_cell + 1] > 1
+        is_data = ~any_in(row_of_cell, is_layout) & any_in(table_of_cell, beside_text) & (row_of_cell >= 0)
+        # Under a header, an empty cell keeps its column; elsewhere it is only a spacer.
+        columns = _ranks(row_of_cell)
+        filled = where(lasts > firsts)
+        columns[filled] = np.where(has_header[filled], columns[filled], _ranks(row_of_cell[filled]))
+
+        cell_of_block = elements.nesting(cells).innermost(layout.tags)
+        self.rows = np.append(np.where(is_data, row_of_cell, -1), -1)[cell_of_block]
+        self.tables = np.append(table_of_cell, -1)[cell_of_block]
+        self.columns = np.append(columns, -1)[cell_of_block]
+        self._join_wholes(self.tables, self.rows < 0, len(elements.opens))
+
+    def _join_wholes(self, groups: Ints, spoils: Mask, first_number: int) -> None:
+        whole = (groups >= 0) & (np.bincount(groups + 1, spoils)[groups + 1] == 0)
+        self.wholes[whole] = groups[whole] + first_number
+
+
+def heading_levels(layout: Layout, headings: Ints) -> Ints:
+    """The digit in each heading's tag."""
+    elements = layout.elements
+    return elements.data[elements.tag_starts[elements.opens[headings]] + 2].astype(np.intp) - ord("0")
+
+
+def _ranks(groups: Ints) -> Ints:
+    """How many earlier entries have the same group."""
+    order = groups.argsort(kind="stable")
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order)) - groups[order].searchsorted(groups[order])
+    return ranks

@@ -1,0 +1,49 @@
+"""The user's CSS selectors: those that fill `fields`, and those that overrule the chrome decision."""
+
+import re
+
+from pagebeam.html.document import Document, check_selector
+from pagebeam.html.text import node_text
+from pagebeam.page.layout.elements import DROP_ATTRIBUTE, KEEP_ATTRIBUTE
+from pagebeam.page.options import Options
+
+_WITH_ATTRIBUTE = re.compile(r"(.*[^\\])@([\w:.-]+)\s*", re.S)
+
+
+class Selectors:
+    """The selectors of one `Options`, checked."""
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._sites = {host.lower().strip("."): site for host, site in options.sites.items()}
+        self._fields = {
+            name: match.groups() if (match := _WITH_ATTRIBUTE.fullmatch(css)) else (css, None)
+            for name, css in options.select.items()
+        }
+        overruling = [css for group in (options, *self._sites.values()) for css in (*group.keep, *group.drop)]
+        self.overrule = bool(overruling)
+        for css in (*overruling, *(css for css, _ in self._fields.values())):
+            check_selector(css)
+
+    def fields(self, document: Document | None) -> dict[str, list[str]]:
+        """The text, or the attribute, of each match of each named selector."""
+        found = {}
+        for name, (css, attribute) in self._fields.items():
+            nodes = document.css(css) if document else []
+            if attribute is None:
+                found[name] = [node_text(node) for node in nodes]
+            else:
+                values = ({key.lower(): value for key, value in node.attributes.items()} for node in nodes)
+                found[name] = [value[attribute.lower()] or "" for value in values if attribute.lower() in value]
+        return found
+
+    def mark(self, document: Document, host: str | None) -> None:
+        """Set an attribute on the elements to keep and to drop, which the layout reads."""
+        labels = (host or "").split(".")
+        domains = (".".join(labels[start:]) for start in range(len(labels)))
+        for group in (self._options, *(self._sites[domain] for domain in domains if domain in self._sites)):
+            for attribute, selectors in ((KEEP_ATTRIBUTE, group.keep), (DROP_ATTRIBUTE, group.drop)):
+                for node in document.css(",".join(selectors)) if selectors else ():
+                    target = document.tree.body if node.tag == "html" else node
+                    if target is not None:
+                        target.attrs[attribute] = "1"

@@ -1,0 +1,50 @@
+"""URLs, resolved as a browser resolves them."""
+
+from collections.abc import Sequence
+
+import can_ada
+
+
+class Base:
+    """What a page's relative URLs are resolved against: its `<base href>`, else its own URL.
+
+    `url` and `host` are the page's own, in their normal form.
+
+    >>> Base("https://example.org/a/b", "../c/").resolve(" d e")
+    'https://example.org/c/d%20e'
+    """
+
+    def __init__(self, url: str | None, base_href: str | None = None) -> None:
+        self._base: can_ada.URL | None = None
+        self._base = page = self._parse(url)
+        self._base = self._parse(base_href) or page
+        self.url, self.host = (page.href, page.hostname or None) if page else (None, None)
+
+    def resolve(self, href: str | None) -> str | None:
+        """The absolute URL, or None."""
+        url = self._parse(href)
+        return url.href if url else None
+
+    def resolve_all(self, hrefs: Sequence[str]) -> tuple[list[str | None], list[str | None]]:
+        """The absolute URL and the host of each."""
+        join = can_ada.parse if self._base is None else self._base.__add__
+        urls: list[str | None] = []
+        hosts: list[str | None] = []
+        for href in hrefs:
+            try:
+                url = join(href)
+            except ValueError:
+                urls.append(None)
+                hosts.append(None)
+            else:
+                urls.append(url.href)
+                hosts.append(url.hostname or None)
+        return urls, hosts
+
+    def _parse(self, href: str | None) -> can_ada.URL | None:
+        if href is None:
+            return None
+        try:
+            return can_ada.parse(href) if self._base is None else self._base + href
+        except (ValueError, TypeError):  # the latter for a lone surrogate
+            return None

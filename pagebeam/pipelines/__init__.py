@@ -1,0 +1,1 @@
+"""Whole jobs: runners, batch and streaming."""

@@ -1,0 +1,125 @@
+"""The batch job: plan the missing units, run them on Beam, sum up."""
+
+import time
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from pagebeam.archives import files
+from pagebeam.archives.inputs import InputFile
+from pagebeam.pipelines.launch import launch
+from pagebeam.pipelines.runners import Runner, import_beam
+from pagebeam.pipelines.wheel import shipping_flags
+from pagebeam.units.faults import JobError, SettingError, reason_of
+from pagebeam.units.finishing import finish
+from pagebeam.units.folder import Folder
+from pagebeam.units.listing import find_inputs
+from pagebeam.units.opening import check_parser, opened
+from pagebeam.units.planning import Look, Plan, fresh_plan, plan
+from pagebeam.units.settings import Settings
+from pagebeam.units.supervisor import Supervisor
+
+_SECONDS_BETWEEN_LISTINGS = 10
+
+
+class Progress(NamedTuple):
+    """The share of this run's work that is done, and its pages so far, which a cluster does not tell."""
+
+    share: float
+    pages: int | None
+
+
+Summary = dict[str, Any]
+Report = Callable[[Progress], None]
+
+
+def run_job(settings: Settings, report: Report = lambda _: None) -> Summary | None:
+    """Do what `pagebeam run` does. There is no summary after a dry run, or a launch from a template."""
+    runner = checked_runner(settings)
+    if runner.streaming:
+        raise SettingError("--streaming is for `pagebeam watch`")
+    listed = find_inputs(settings)
+    if runner.name == "dataflow" and not runner.dry_run and not all(map(files.is_url, listed)):
+        raise SettingError("Dataflow's workers cannot read files of this machine; use URLs such as gs://")
+    with supervised(settings) as supervisor:
+        if runner.dry_run:
+            _run_plan(settings, runner, supervisor, fresh_plan(settings, listed), report)
+            return None
+        with opened(settings):
+            return run_pass(settings, runner, supervisor, listed, report)
+
+
+def checked_runner(settings: Settings) -> Runner:
+    """Refuse what is wrong in the settings, and give their runner."""
+    files.configure(settings.beam)
+    check_parser(settings)
+    return Runner.of(settings)
+
+
+@contextmanager
+def supervised(settings: Settings) -> Iterator[Supervisor]:
+    """The workers of this machine, which end with the block. A fault of storage in it is a `JobError`."""
+    settings = replace(settings, out=Folder(settings.out).root)
+    try:
+        with closing(Supervisor.of(settings, uuid.uuid4().hex)) as supervisor:
+            yield supervisor
+    except OSError as error:
+        raise JobError(f"cannot write to {Folder(settings.out)}: {reason_of(error)}") from None
+
+
+def run_pass(
+    settings: Settings,
+    runner: Runner,
+    supervisor: Supervisor,
+    listed: Mapping[str, InputFile],
+    report: Report,
+    look: Look | None = None,
+) -> Summary | None:
+    """Bring an opened output up to date with the listed files."""
+    folder = Folder(settings.out)
+    if look is None:
+        files.delete(folder.summary)
+    work = plan(settings, listed, look)
+    if work.units:
+        if runner.name == "local":
+            supervisor.warm_up(len(work.units))
+        import_beam()
+        folder.keep_readable(settings.tables)
+        _run_plan(settings, runner, supervisor, work, report)
+        if not _finishes_here(runner):
+            return None if runner.only_launches else folder.read(folder.summary)
+    return finish(settings, work, supervisor.run)
+
+
+def _finishes_here(runner: Runner) -> bool:
+    """A job on a service outlives the process that launched it, and so has to finish itself."""
+    return runner.name in ("local", "dask")
+
+
+def _run_plan(settings: Settings, runner: Runner, supervisor: Supervisor, work: Plan, report: Report) -> None:
+    beam = import_beam()
+    from pagebeam.transforms.supervised import Deal, ExtractUnit, Finish, Gather
+
+    folder = Folder(settings.out)
+    settings = replace(settings, out=folder.root)
+    weights = {unit.name: unit.weight for unit in work.units}
+    total, next_listing = sum(weights.values()), time.monotonic() + _SECONDS_BETWEEN_LISTINGS
+
+    def on_tick() -> None:
+        nonlocal next_listing
+        if supervisor.fault:
+            raise JobError(supervisor.fault)
+        if runner.name == "local":
+            report(Progress(supervisor.finished_weight / total, supervisor.pages))
+        elif time.monotonic() > next_listing and not runner.only_launches:
+            report(Progress(sum(weights.get(name, 0) for name in folder.marker_names()) / total, None))
+            next_listing = time.monotonic() + _SECONDS_BETWEEN_LISTINGS * (1 + len(weights) / 5000)
+
+    with shipping_flags(runner) as flags:
+        pipeline = runner.pipeline(settings.worker_count, len(work.units), flags)
+        done = pipeline | "Units" >> Deal(work.units) | "Extract" >> beam.ParDo(ExtractUnit(settings, supervisor.job))
+        if not _finishes_here(runner):
+            _ = done | Gather() | "Finish" >> beam.ParDo(Finish(settings, supervisor.job, work))
+        launch(pipeline, runner, on_tick)

@@ -1,0 +1,41 @@
+"""Following inputs on a runner without streaming: look, run the batch job on what is new, and look again."""
+
+import time
+from collections.abc import Generator
+
+from pagebeam.pipelines.batch import Report, Summary, run_pass, supervised
+from pagebeam.pipelines.runners import Runner
+from pagebeam.units.faults import SettingError
+from pagebeam.units.listing import find_inputs
+from pagebeam.units.opening import opened
+from pagebeam.units.planning import Look
+from pagebeam.units.settings import Settings
+
+_SECONDS_BETWEEN_RETRIES = 300
+
+
+def watch(settings: Settings, runner: Runner, report: Report) -> Generator[Summary | SettingError, None, None]:
+    """The summary after each pass, without end; or why a look failed, in which case the next one may not.
+
+    A file that differs from the last look is still being written. Only its whole records are taken, until it rests.
+    """
+    if settings.limit or settings.subscription or runner.only_launches:
+        raise SettingError("`watch` takes no --limit; --subscription and a dry run need `-- --streaming`")
+    before = find_inputs(settings, may_be_empty=True)
+    with supervised(settings) as supervisor, opened(settings):
+        time.sleep(min(settings.interval, 1))
+        is_current, next_retry = False, time.monotonic()
+        while True:
+            try:
+                listed = find_inputs(settings, may_be_empty=True)
+            except SettingError as error:
+                yield error
+            else:
+                retry = time.monotonic() >= next_retry
+                if listed != before or not is_current or retry:
+                    unsettled = {source for source, file in listed.items() if before.get(source) != file}
+                    summary = run_pass(settings, runner, supervisor, listed, report, Look(unsettled, retry))
+                    before, is_current = listed, not unsettled
+                    next_retry = time.monotonic() + _SECONDS_BETWEEN_RETRIES if retry else next_retry
+                    yield summary or {}
+            time.sleep(settings.interval)

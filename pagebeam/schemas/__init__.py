@@ -1,0 +1,1 @@
+"""The tables: their columns, declared once, and pages as Arrow record batches."""

@@ -1,0 +1,75 @@
+"""A table's Arrow schema, and its Parquet writer."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyarrow.fs import LocalFileSystem
+
+from pagebeam.schemas.tables import SCHEMA_VERSION, Table
+
+_STRINGS = pa.list_(pa.string())
+_TYPES = {
+    "string": pa.string(),
+    "strings": _STRINGS,
+    "int32": pa.int32(),
+    "int64": pa.int64(),
+    "float": pa.float32(),
+    "bool": pa.bool_(),
+    "date": pa.date32(),
+    "timestamp": pa.timestamp("us", tz="UTC"),
+    "fields": pa.map_(pa.string(), _STRINGS),
+    "attachments": pa.list_(pa.struct({"name": pa.string(), "media_type": pa.string(), "size": pa.int64()})),
+}
+
+# Statistics let a reader pass over row groups. They cost a comparison for each value, and help with no free text.
+_SEARCHED = ("fetched_at", "published", "sent_at", "language", "source")
+
+
+@cache
+def arrow_schema(table: Table) -> pa.Schema:
+    """The schema of a table's Parquet files."""
+    fields = [(column.name, _TYPES[column.type]) for column in table.columns]
+    return pa.schema(fields, metadata={"pagebeam.schema_version": SCHEMA_VERSION})
+
+
+def parquet_writer(table: Table, path: str) -> pq.ParquetWriter:
+    """A writer of one local file of the table."""
+    repeating = [c.name + ".list.element" * (c.type == "strings") for c in table.columns if c.repeats]
+    return pq.ParquetWriter(
+        path,
+        arrow_schema(table),
+        filesystem=LocalFileSystem(),
+        compression="zstd",
+        compression_level=1,
+        use_dictionary=repeating,
+        write_statistics=[column.name for column in table.columns if column.name in _SEARCHED],
+    )
+
+
+def record_batch(table: Table, columns: Mapping[str, Any]) -> pa.RecordBatch:
+    """The table's columns, picked from sequences and arrays by name."""
+    schema = arrow_schema(table)
+    return pa.RecordBatch.from_arrays([_array(columns[field.name], field.type) for field in schema], schema=schema)
+
+
+def _array(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
+    try:
+        return pa.array(values, kind)
+    except UnicodeEncodeError:
+        return pa.array(encodable(values), kind)
+
+
+def encodable(value: Any) -> Any:
+    r"""The value with each lone surrogate spelled out. JSON escapes and file names can hold them; UTF-8 cannot.
+
+    >>> encodable({"authors": ["caf\udce9"]})
+    {'authors': ['caf\\udce9']}
+    """
+    if isinstance(value, str):
+        return value.encode(errors="backslashreplace").decode()
+    if isinstance(value, Mapping):
+        return {encodable(key): encodable(item) for key, item in value.items()}
+    return [encodable(item) for item in value] if isinstance(value, list | tuple) else value

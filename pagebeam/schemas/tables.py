@@ -1,0 +1,182 @@
+"""Every table and column. The Arrow and BigQuery schemas and the manual are made from these declarations."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+SCHEMA_VERSION = "1"
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column. `type` is a key of the type tables in `arrow.py` and `bigquery.py`.
+
+    `repeats` marks a column with few distinct values, which Parquet stores as a dictionary.
+    """
+
+    name: str
+    type: str
+    about: str
+    repeats: bool = False
+    on_request: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table. One that is not `on_request` is written unless it is `optional` and named in `without`."""
+
+    name: str
+    about: str
+    columns: tuple[Column, ...]
+    on_request: bool = False
+    optional: bool = False
+
+
+_PAGE_ID = Column("page_id", "string", "The row of `pages` that this row belongs to.", repeats=True)
+_POSITION = Column("position", "int32", "The place among the page's rows, in document order, from 0.")
+_IN_CONTENT = Column("in_content", "bool", "True in the page's content, false in its chrome.")
+_REGION = Column("region", "string", "`content`, `nav`, `header`, `footer`, `aside`, `form` or `other`.", repeats=True)
+_RECORD_ID = Column("record_id", "string", "The WARC-Record-ID or Message-ID, without `<>`.")
+_URL = Column("url", "string", "Where the page was fetched from. Null for mail and loose files.")
+_PLACE = (
+    Column("source", "string", "The input's absolute path or URL; `path!member` in a WACZ, zip or tar.", repeats=True),
+    Column("offset", "int64", "Where the record starts in `source`, in bytes. Null in a file compressed as one."),
+    Column("length", "int64", "The record's size in `source`, in bytes. Null where `offset` is."),
+)
+
+PAGES = Table(
+    "pages",
+    "One row for each web page or mail message.",
+    (
+        Column("page_id", "string", "32 hex digits, unique in an output and the same on every run, split and runner."),
+        Column("kind", "string", "`web` or `mail`.", repeats=True),
+        _RECORD_ID,
+        _URL,
+        Column("host", "string", "The host of `url`.", repeats=True),
+        Column("canonical_url", "string", "`rel=canonical`, else `og:url`, else `url`. Always absolute."),
+        Column("fetched_at", "timestamp", "When the crawler fetched the page."),
+        Column("status", "int32", "The HTTP status.", repeats=True),
+        Column("content_type", "string", "The media type, in lower case, without parameters.", repeats=True),
+        Column("charset", "string", "The encoding that the body was read in, by its WHATWG name.", repeats=True),
+        Column(
+            "charset_source",
+            "string",
+            "What told the charset: `bom`, `utf-8`, `transport`, `meta`, `detected` or `default`.",
+            repeats=True,
+        ),
+        Column("truncated", "bool", "True when the body was cut short."),
+        Column("title", "string", "The page's own name, without the site's. For mail, the subject."),
+        Column("description", "string", "The summary that the page states."),
+        Column("authors", "strings", "The authors' names. For mail, the sender's name, or else address."),
+        Column("published", "date", "The day of publication or sending, in the page's own time zone."),
+        Column("published_at", "timestamp", "The moment of publication or sending, where one is stated."),
+        Column("modified", "date", "The day of the last change, where one is stated."),
+        Column("og_type", "string", "The Open Graph type, such as `article`.", repeats=True),
+        Column("site_name", "string", "The name of the site.", repeats=True),
+        Column("language", "string", "The ISO 639 code of the content's language.", repeats=True),
+        Column("robots", "strings", "The page's robots directives, such as `noindex`.", repeats=True),
+        Column("content", "string", "The main text: blocks apart by a blank line, with `#` heading lines."),
+        Column("content_hash", "string", "32 hex digits, equal for equal `content`."),
+        *_PLACE,
+        Column("fields", "fields", "The matches of each `select` selector, by its name."),
+        Column("text", "string", "All the text, chrome included. Always filled for mail; for web pages, on request."),
+        Column("markdown", "string", "The content as Markdown, with absolute links.", on_request=True),
+        Column("html", "string", "The page's markup, decoded.", on_request=True),
+    ),
+)
+
+HEADINGS = Table(
+    "headings",
+    "One row for each heading, chrome or not.",
+    (
+        _PAGE_ID,
+        _POSITION,
+        Column("level", "int32", "1 for `<h1>` to 6 for `<h6>`.", repeats=True),
+        Column("text", "string", "The heading's text."),
+        Column("anchor", "string", "The URL fragment that leads to the heading, without `#`."),
+        _IN_CONTENT,
+        Column("content_offset", "int32", "Where its line starts in `pages.content`, in code points. Null for chrome."),
+    ),
+    optional=True,
+)
+
+LINKS = Table(
+    "links",
+    "One row for each link, chrome or not.",
+    (
+        _PAGE_ID,
+        _POSITION,
+        Column("href", "string", "The target as written."),
+        Column("url", "string", "The target as a browser resolves it. Null when that fails."),
+        Column("host", "string", "The host of `url`.", repeats=True),
+        Column("text", "string", "The link's text, or else the `alt` of its image."),
+        Column("rel", "strings", "The words of the `rel` attribute, such as `nofollow`.", repeats=True),
+        _IN_CONTENT,
+        _REGION,
+    ),
+    optional=True,
+)
+
+MESSAGES = Table(
+    "messages",
+    "One row for each mail message, beside its row in `pages`.",
+    (
+        _PAGE_ID,
+        Column("message_id", "string", "The Message-ID, without `<>`."),
+        Column("in_reply_to", "string", "The id of the message that this one answers."),
+        Column("references", "strings", "The ids of the earlier messages of the thread, oldest first."),
+        Column("thread_id", "string", "Gmail's thread id, else the first reference, else the message's own id."),
+        Column("from_name", "string", "The sender's name.", repeats=True),
+        Column("from_address", "string", "The sender's address.", repeats=True),
+        Column("to", "strings", "The addresses in To.", repeats=True),
+        Column("cc", "strings", "The addresses in Cc.", repeats=True),
+        Column("bcc", "strings", "The addresses in Bcc.", repeats=True),
+        Column("reply_to", "strings", "The addresses in Reply-To.", repeats=True),
+        Column("list_id", "string", "The id of the mailing list.", repeats=True),
+        Column("sent_at", "timestamp", "The Date header."),
+        Column("labels", "strings", "Gmail's labels, or the Maildir folder.", repeats=True),
+        Column("attachments", "attachments", "The `name`, `media_type` and `size` in bytes of each attached file."),
+    ),
+    optional=True,
+)
+
+ERRORS = Table(
+    "errors",
+    "One row for each record, or damaged stretch of a file, that gave no page.",
+    (
+        *_PLACE,
+        _RECORD_ID,
+        _URL,
+        Column("stage", "string", "The step that failed, such as `read` or `parse`.", repeats=True),
+        Column("reason", "string", "A word to count by, such as `limit`, `deadline` or `crash`.", repeats=True),
+        Column("message", "string", "What went wrong, in a sentence."),
+    ),
+)
+
+BLOCKS = Table(
+    "blocks",
+    "One row for each run of text that a browser sets apart, chrome or not.",
+    (
+        _PAGE_ID,
+        _POSITION,
+        Column("kind", "string", "`paragraph`, `heading`, `item`, `quote`, `code` or `cell`.", repeats=True),
+        Column("text", "string", "The block's text."),
+        _IN_CONTENT,
+        _REGION,
+        Column("score", "float", "The model's probability that the block is content. Null where it was not asked."),
+    ),
+    on_request=True,
+)
+
+TABLES = (PAGES, HEADINGS, LINKS, MESSAGES, ERRORS, BLOCKS)
+
+ON_REQUEST = ("text", *(c.name for c in PAGES.columns if c.on_request), *(t.name for t in TABLES if t.on_request))
+OPTIONAL = tuple(table.name for table in TABLES if table.optional)
+
+
+def chosen_tables(extras: Collection[str] = (), without: Collection[str] = ()) -> tuple[Table, ...]:
+    """The tables of a job, each with the columns that it has there."""
+    return tuple(
+        replace(table, columns=tuple(c for c in table.columns if not c.on_request or c.name in extras))
+        for table in TABLES
+        if table.name not in without and (not table.on_request or table.name in extras)
+    )

@@ -1,0 +1,35 @@
+"""Beam steps for pipelines of your own, batch or streaming."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pagebeam.schemas.parsed import Parsed
+    from pagebeam.transforms.archives import ExtractArchives
+    from pagebeam.transforms.dofns import ExtractMetadata, ExtractText, ParseHtml, Select
+    from pagebeam.transforms.extract import ExtractPages
+    from pagebeam.transforms.read import ReadAllRecords, ReadRecords
+    from pagebeam.transforms.write import WriteTables
+
+__all__ = [
+    "ExtractArchives",
+    "ExtractMetadata",
+    "ExtractPages",
+    "ExtractText",
+    "ParseHtml",
+    "Parsed",
+    "ReadAllRecords",
+    "ReadRecords",
+    "Select",
+    "WriteTables",
+]
+
+# Names load on first use: the command's own pipeline needs no parser in the process that drives it.
+_HOMES = {"ExtractArchives": "archives", "ExtractPages": "extract", "Parsed": "extract", "WriteTables": "write"}
+_HOMES |= dict.fromkeys(("ReadAllRecords", "ReadRecords"), "read")
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'dofns')}"), name)

@@ -1,0 +1,46 @@
+"""What a step learns from the pipeline that it is applied in."""
+
+from dataclasses import replace
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.internal.cloudpickle import cloudpickle
+from apache_beam.options import pipeline_options as options
+
+from pagebeam.archives import files
+from pagebeam.units.faults import SettingError
+from pagebeam.units.plugins import Shipped, plugin_name
+from pagebeam.units.settings import SETTINGS, Settings
+
+_STORE_OPTIONS = (options.S3Options, options.AzureOptions, options.HadoopFileSystemOptions)
+_GOOGLE_OPTIONS = ("project", "no_auth", "impersonate_service_account")
+
+
+def on_dask(pipeline: beam.Pipeline) -> bool:
+    """Whether the runner is Dask's, which runs only a pipeline's last branch and knows no tagged outputs."""
+    return type(pipeline.runner).__name__ == "DaskRunner"
+
+
+def step_settings(step: str, values: dict[str, Any], allowed: tuple[str, ...]) -> Settings:
+    """The settings of a step, which refuses those that it would not obey."""
+    settings = Settings.of(values)
+    for name, setting in SETTINGS.items():
+        if name not in allowed and getattr(settings, name) != setting.default:
+            raise SettingError(f"{step} has no setting {name!r}; it takes {', '.join(allowed)}")
+    return settings
+
+
+def for_workers(settings: Settings, pipeline: beam.Pipeline) -> Settings:
+    """Settings with all that another process needs: the file systems' options, and a user's parsers by value."""
+    google = pipeline.options.view_as(options.GoogleCloudOptions)
+    values = {name: getattr(google, name) for name in _GOOGLE_OPTIONS}
+    for kind in _STORE_OPTIONS:
+        values |= pipeline.options.view_as(kind).get_all_options(drop_default=True, current_only=True)
+    flags = tuple(f"--{name}" if value is True else f"--{name}={value}" for name, value in values.items() if value)
+    files.configure(flags)
+    shipped: dict[str, Any] = {
+        name: Shipped(plugin_name(plugin), cloudpickle.dumps(plugin))
+        for name, plugin in settings.plugins.items()
+        if not isinstance(plugin, str)
+    }
+    return replace(settings, beam=flags, **shipped)

@@ -1,0 +1,44 @@
+"""Files that arrive one by one, with no driver to plan for them. Each is a unit, named by its path alone."""
+
+import os
+from contextlib import suppress
+
+from pagebeam.archives import files
+from pagebeam.archives.inputs import InputFile
+from pagebeam.units.faults import SettingError
+from pagebeam.units.folder import Folder
+from pagebeam.units.ledger import Ledger, withdraw
+from pagebeam.units.settings import Settings
+from pagebeam.units.unit import Piece, Unit, from_json
+
+
+def open_for_arrivals(settings: Settings) -> None:
+    """Refuse an output in which a file's rows could be under another name than its own unit's."""
+    folder = Folder(settings.out)
+    if settings.limit:
+        raise SettingError("`limit` needs a list of inputs, not a stream of them")
+    for name, receipts in Ledger(folder, settings.tables).markers.items():
+        if not name.startswith(_unit(InputFile(receipts[0].source)).name):
+            raise SettingError(f"{folder} holds split, batched or moved files, and cannot take a stream of files")
+    files.delete((folder.index, folder.summary))
+    folder.keep_readable(settings.tables)
+
+
+def unit_for(settings: Settings, path: str) -> Unit | None:
+    """The unit of a file; None when its rows are there already. Those of an earlier version are removed."""
+    folder, file = Folder(settings.out), InputFile(path if files.is_url(path) else os.path.abspath(path), named=False)
+    if folder.owns(file.path):
+        return None
+    with suppress(OSError):  # reading it will fail, and say why
+        file = InputFile(*files.stat(file.path), named=False)
+    unit = _unit(file)
+    if marker := folder.read(folder.marker(unit.name)):
+        [receipt] = from_json(marker)
+        if file.size is None or (receipt.size, receipt.version) == (file.size, file.version):
+            return None
+    withdraw(folder, settings.tables, unit.name)
+    return unit
+
+
+def _unit(file: InputFile) -> Unit:
+    return Unit((Piece(file, file.source),))

@@ -1,0 +1,110 @@
+"""What became of the files that an output was made from: the same, grown, changed, moved or gone."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from pagebeam.archives import files
+from pagebeam.archives.inputs import InputFile
+from pagebeam.units.fingerprint import WHOLE, fingerprint
+from pagebeam.units.unit import Receipt
+
+_MOST_CANDIDATES = 16
+
+
+def follow_moves(listed: Mapping[str, InputFile], read: dict[str, list[Receipt]]) -> None:
+    """Give the receipts of each file that has moved its new path."""
+    gone = {source: _latest(receipts) for source, receipts in read.items() if source not in listed}
+    new = {source: file for source, file in listed.items() if source not in read}
+    for old, source in _moves(gone, new) if gone else ():
+        read[source] = read.pop(old)
+        for receipt in read[source]:
+            receipt.key, receipt.was, receipt.source = receipt.key or old, old, source
+            receipt.stale = _mail_folder(old) != _mail_folder(source)  # its label has changed
+
+
+def mark_changes(file: InputFile, receipts: Sequence[Receipt], appending: bool) -> None:
+    """Set `stale` on the receipts whose rows the file no longer gives.
+
+    When `appending`, a file that only grew keeps the rows before its old end.
+    """
+    latest = _latest(receipts)
+    if file.size is None or latest.size is None or (file.size, file.version) == (latest.size, latest.version):
+        return
+    if file.size == latest.size <= WHOLE and _starts_with(file, latest):
+        for receipt in receipts:
+            receipt.version, receipt.was = file.version, receipt.was or receipt.source
+        return
+    stale = not (appending and file.size > latest.size and _starts_with(file, latest))
+    for receipt in receipts:
+        # The last record before the old end may have been unfinished.
+        at_end = receipt.end is None or (receipt.stopped or 0) >= (receipt.size or 0)
+        stale = stale or (at_end and not receipt.growing)
+        receipt.stale = receipt.stale or stale
+
+
+def _latest(receipts: Sequence[Receipt]) -> Receipt:
+    return max(receipts, key=lambda receipt: receipt.size or 0)
+
+
+def _starts_with(file: InputFile, receipt: Receipt) -> bool:
+    return receipt.digest is not None and fingerprint(file.path, receipt.size).digest == receipt.digest
+
+
+def _moves(gone: Mapping[str, Receipt], new: Mapping[str, InputFile]) -> Iterator[tuple[str, str]]:
+    """Pairs of a path that no longer exists and a new file that starts with its bytes.
+
+    A file can grow and move between two looks: a crawler ends `x.warc.gz.open` and renames it.
+    """
+    by_digest: dict[object, dict[str, Receipt]] = defaultdict(dict)
+    by_head: dict[object, dict[str, Receipt]] = defaultdict(dict)
+    by_stem: dict[object, dict[str, Receipt]] = defaultdict(dict)
+    for old, receipt in gone.items():
+        if receipt.digest:
+            by_digest[receipt.size, receipt.digest][old] = by_head[receipt.head][old] = receipt
+            by_stem[os.path.splitext(old)[0]][old] = receipt
+    sizes = {receipt.size for receipt in gone.values()}
+
+    def take(old: str) -> bool:
+        receipt = gone[old]
+        for index in (
+            by_digest[receipt.size, receipt.digest],
+            by_head[receipt.head],
+            by_stem[os.path.splitext(old)[0]],
+        ):
+            del index[old]
+        return _is_missing(old)
+
+    unmatched = []
+    for source, file in new.items():
+        if file.size is None or (file.size not in sizes and files.is_url(file.path)):
+            continue
+        head, digest = fingerprint(file.path, file.size)
+        twins = by_digest.get((file.size, digest), {})
+        while twins:
+            if take(old := next(iter(twins))):
+                yield old, source
+                break
+        else:
+            unmatched.append((source, file, head))
+    for source, file, head in unmatched:
+        alike = by_head.get(head, {})
+        candidates = by_stem.get(source, {}) | (alike if len(alike) <= _MOST_CANDIDATES else {})
+        for old, receipt in candidates.items():
+            if 0 < (receipt.size or 0) < (file.size or 0) and _starts_with(file, receipt) and take(old):
+                yield old, source
+                break
+
+
+def _is_missing(path: str) -> bool:
+    try:
+        files.stat(path)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
+
+
+def _mail_folder(path: str) -> str | None:
+    """The name of the Maildir folder that a path is a message of."""
+    folder, last = os.path.split(os.path.dirname(path))
+    return os.path.basename(folder) if last in ("cur", "new") else None

@@ -1,0 +1,32 @@
+"""The start of a job: all that can refuse it, before anything in the output is touched."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pagebeam.archives import files
+from pagebeam.units.faults import SettingError, reason_of
+from pagebeam.units.folder import Folder
+from pagebeam.units.lock import locked
+from pagebeam.units.settings import Settings
+
+
+def check_parser(settings: Settings) -> None:
+    """Refuse a selector that does not parse, or a parser that does not load."""
+    if settings.plugins or settings.select or settings.keep or settings.drop or settings.sites:
+        from pagebeam.units.extractor import Extractor
+
+        Extractor(settings)
+
+
+@contextmanager
+def opened(settings: Settings) -> Iterator[Folder]:
+    """The output folder, locked and claimed for these settings."""
+    if settings.out.lower().startswith(("http://", "https://")):
+        raise SettingError(f"cannot write to {files.redact(settings.out)}: http(s) is for inputs only")
+    folder = Folder(settings.out)
+    with locked(folder):
+        try:
+            folder.claim(settings.stated(lambda setting: setting.shapes_rows), settings.overwrite)
+        except OSError as error:
+            raise SettingError(f"cannot write to {folder}: {reason_of(error)}") from None
+        yield folder

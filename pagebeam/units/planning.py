@@ -1,0 +1,81 @@
+"""From the inputs and what an output already holds, to the units that are missing."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+
+from pagebeam.archives.inputs import InputFile
+from pagebeam.archives.reading import splittable
+from pagebeam.units.changes import follow_moves, mark_changes
+from pagebeam.units.cutting import missing, units_of
+from pagebeam.units.folder import Folder
+from pagebeam.units.ledger import Ledger
+from pagebeam.units.settings import Settings
+from pagebeam.units.unit import Piece, Receipt, Unit
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The units to run; the files that are read in several ranges; the files whose rows outlive them."""
+
+    units: Sequence[Unit] = ()
+    split: Mapping[str, InputFile] = field(default_factory=dict)
+    gone: Collection[str] = ()
+
+
+@dataclass(frozen=True)
+class Look:
+    """What `watch` knows: the files that changed since its last look, and whether failed files get another try."""
+
+    unsettled: Collection[str]
+    retry: bool
+
+
+def plan(settings: Settings, listed: Mapping[str, InputFile], look: Look | None = None) -> Plan:
+    """Remove from the output what no longer holds, and give the work that is left."""
+    folder = Folder(settings.out)
+    # A remote file that is listed by name alone is one unit, and the name of a marker tells that it is finished.
+    by_name = {Unit((Piece(file, source),)).name: source for source, file in listed.items() if file.size is None}
+    ledger = Ledger(folder, settings.tables, by_name)
+    unsettled = look.unsettled if look else ()
+    left_alone = {by_name[name] for name in ledger.unread} | {s for s in unsettled if not splittable(listed[s])}
+
+    read = ledger.by_source()
+    follow_moves(listed, read)
+    for source, receipts in read.items():
+        if source in listed and source not in left_alone:
+            mark_changes(listed[source], receipts, appending=look is not None)
+        for receipt in receipts:
+            receipt.stale = receipt.stale or _is_void(receipt, source in listed, look)
+    keys = {source: receipts[0].key or source for source, receipts in read.items()}
+    ledger.amend()
+    ledger.sweep()
+
+    read, taken = ledger.by_source(), set(keys.values())
+    pieces = []
+    for source, file in listed.items():
+        if source not in left_alone:
+            key = keys.get(source) or next(key for key in _keys(source) if key not in taken)
+            pieces += missing(Piece(file, key, growing=source in unsettled), read.get(source, ()))
+    units = units_of(pieces, settings, listed.values())
+    ranged = {piece.file.source for unit in units for piece in unit.pieces if piece.start}
+    ranged.update(receipt.source for receipt in ledger if receipt.start)
+    return Plan(units, {s: listed[s] for s in ranged if s in listed}, frozenset(read.keys() - listed.keys()))
+
+
+def fresh_plan(settings: Settings, listed: Mapping[str, InputFile]) -> Plan:
+    """The plan for an empty output, made without a look at the real one."""
+    return Plan(units_of([Piece(file, source) for source, file in listed.items()], settings, listed.values()))
+
+
+def _is_void(receipt: Receipt, is_listed: bool, look: Look | None) -> bool:
+    """Whether a piece does not count as done."""
+    if receipt.failure:
+        return (look is None or look.retry) if is_listed else not receipt.pages
+    return receipt.trial or (receipt.growing and (receipt.stopped or 0) <= receipt.start)
+
+
+def _keys(source: str) -> Iterator[str]:
+    """A file's path; or, when a file that moved away still has its page ids from there, that path with a number."""
+    yield source
+    yield from (f"{source}\0{number}" for number in count(2))
