@@ -88,10 +88,14 @@ def _keep_pandas_out() -> None:
     """pyarrow imports pandas, where it is installed, on its first array: a third of a second and 60 MB for nothing."""
     import pyarrow as pa
 
-    if "pandas" not in sys.modules:
-        sys.modules["pandas"] = None  # type: ignore[assignment]
-        pa.array([0])
-        del sys.modules["pandas"]
+    class NoPandas:
+        def find_spec(self, name: str, *_: object) -> None:
+            if name == "pandas":
+                raise ModuleNotFoundError(name)
+
+    sys.meta_path.insert(0, finder := NoPandas())
+    pa.array([0])
+    sys.meta_path.remove(finder)
 
 
 if __name__ == "__main__":
