@@ -16,6 +16,7 @@ TAG_NAMES = ("", *sorted(tags.PARAGRAPH_LEVEL | tags.LINE_LEVEL | tags.CELLS | _
 KEEP_ATTRIBUTE, DROP_ATTRIBUTE = "pbkeep", "pbdrop"
 ATTRIBUTE_NAMES = (
     *("", "class", "id", "role", "itemprop", "style", "hidden", "href", "rel", "alt", "name", "start"),
+    *("datetime", "content", "itemtype"),
     *(KEEP_ATTRIBUTE, DROP_ATTRIBUTE),
 )
 

@@ -28,7 +28,8 @@ WORD_FLAGS = {
     FOOTER: "footer",
     ASIDE: "sidebar sidebars",
     WIDGET: "cookie cookies cookiebar cookiebanner consent share sharing sharebar",
-    AUTHOR: "author authors byline bylines autor autoren auteur autore writer creator contributor contributors",
+    AUTHOR: """author authors byline bylines autor autoren auteur autore writer creator contributor contributors
+        username authorname""",
     DATE: "date datum published pubdate publish posted postdate timestamp dateline datetime fecha time created",
     COMMENT: "comment comments commentlist kommentar kommentare review reviews",
 }

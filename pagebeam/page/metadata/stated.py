@@ -1,38 +1,135 @@
-"""What a page declares for machines."""
+"""What a page declares for machines: `<title>`, `<meta>`, `<link>` and JSON-LD."""
 
+import re
+from bisect import insort
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 from selectolax.lexbor import LexborNode
 
-from pagebeam.html.whitespace import collapse
+from pagebeam.html.entities import decode_entities
+from pagebeam.html.tags import tag_id
+from pagebeam.page.metadata.linked_data import read_linked_data
+
+# The names under which each fact is stated, the most trusted first. `work.`, `page.`, `media.`, `thing.` and `site.`
+# are nodes of JSON-LD, `@` marks microdata, and `<>` an element; the others are names of `<meta>` elements.
+SOURCES = {
+    "title": "work.headline og:title twitter:title <title> page.headline work.name",
+    "product": "thing.name",
+    "description": "description og:description twitter:description work.description page.description dc.description",
+    "author": """work.author citation_author author parsely-author article:author sailthru.author dc.creator
+        dcterms.creator byl og:author og:article:author cxenseparse:author dc.author article:author_name authors
+        work.creator page.author media.author""",
+    "published": """work.datepublished article:published_time og:article:published_time og:published_time
+        citation_publication_date citation_date citation_online_date parsely-pub-date article:published
+        datepublished pubdate publishdate publish-date publish_date pub_date publisheddate published_date
+        published_time published_at publication_date publicationdate originalpublicationdate og:pubdate
+        og:publish_date og:release_date article.published cxenseparse:recs:publishtime cxenseparse:publishtime
+        dc.date.issued dcterms.issued prism.publicationdate sailthru.date work.datecreated page.datepublished""",
+    "dated": """date dc.date dcterms.date dc.date.created dcterms.created date.created created media.datepublished
+        media.uploaddate""",
+    "modified": """work.datemodified article:modified_time og:article:modified_time og:updated_time page.datemodified
+        article:modified datemodified dcterms.modified dc.date.modified date.modified last-modified lastmod""",
+    "site": "og:site_name site.name work.publisher page.publisher application-name",
+    "canonical": "<link> og:url",
+    "og_type": "og:type",
+    "robots": "robots",
+    "microdata_author": "@author",
+    "microdata_published": "@datepublished @datecreated",
+    "microdata_modified": "@datemodified",
+}
+_FACTS = {name: (rank, fact) for fact, names in SOURCES.items() for rank, name in enumerate(names.split())}
+_META, _LINK, _SCRIPT, _TITLE, _BASE = map(tag_id, ("meta", "link", "script", "title", "base"))
+_LONGEST_VALUE = 4000
+_MOST_VALUES = 400
+_RANK = itemgetter(0)
+_INLINE_TAG = r"(?i)</?(?:a|b|i|p|em|br|strong|span|sup|sub)(?: [^<>]*+)?/?>"
 
 
-@dataclass
+@dataclass(slots=True)
 class Stated:
-    """The declarations of one page, with no reference to its tree."""
+    """The declarations of one page, with no reference to its tree.
+
+    `facts` has the values of each key of `SOURCES`, with the rank of their source, the most trusted first.
+    """
 
     titles: list[str] = field(default_factory=list)
     description: str | None = None
     types: list[str] = field(default_factory=list)
     base_href: str | None = None
     language: str | None = None
+    facts: dict[str, list[tuple[int, str]]] = field(default_factory=dict)
+
+    def values(self, fact: str) -> list[str]:
+        """The values of a fact as they were written."""
+        return [value for _, value in self.facts.get(fact, ())]
+
+    def first(self, fact: str) -> str | None:
+        """The most trusted value of a fact, as plain text."""
+        for _, value in self.facts.get(fact, ()):
+            if text := plain(value):
+                return text
+        return None
+
+
+def plain(value: str) -> str:
+    r"""A stated value as one line of text. Templates often escape a value twice, or leave markup in it.
+
+    >>> plain(" Fish &amp;amp;\n<em>chips</em> \ud83d")
+    'Fish & chips �'
+    """
+    value = value[:_LONGEST_VALUE]
+    if "&" in value and ";" in value:
+        value = decode_entities(value.replace("&amp;", "&"))
+    if "<" in value:
+        value = re.sub(_INLINE_TAG, lambda tag: " " * (tag[0][1:3].lower() in ("br", "/p")), value)
+    if value.isprintable() and "  " not in value:
+        return value.strip()
+    return " ".join(value.replace("\0", "").split()).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def read_stated(root: LexborNode, declarations: list[LexborNode]) -> Stated:
     """Read the `<title>`, `<base>`, `<meta>`, `<link>` and `<script>` elements of a page."""
     stated = Stated(language=root.attributes.get("lang"))
+    found: list[tuple[str, str]] = []
+    scripts = []
+    # A page has about eighty of these, so the loop is flat and asks each node as little as it can.
     for node in declarations:
-        tag, attributes = node.tag, node.attributes
-        if tag == "title":
-            stated.titles.append(collapse(node.text()))
-        elif tag == "base":
-            stated.base_href = stated.base_href or attributes.get("href")
-        elif tag == "meta":
-            name, value = attributes.get("property") or attributes.get("name"), attributes.get("content") or ""
-            if name == "og:title":
-                stated.titles.append(value)
-            elif name in ("description", "og:description"):
-                stated.description = value
-            elif name == "og:type":
-                stated.types.append(value)
+        tag = node.tag_id
+        if tag == _SCRIPT:
+            if (kind := node.attributes.get("type")) and "ld+json" in kind.lower():
+                scripts.append(node.text())
+        elif tag == _LINK:
+            if (kind := node.attributes.get("rel")) and "canonical" in kind.lower() and (href := node.attributes.get("href")):
+                found.append(("<link>", href))
+        elif tag == _META:
+            get = node.attributes.get
+            if value := get("content"):
+                for name in (get("property"), get("name")):
+                    if name and (name := name.strip().lower()) in _FACTS:
+                        found.append((name, value))
+                        break
+                else:
+                    if name := get("itemprop"):
+                        found += [(f"@{part}", value) for part in name.lower().split()]
+        elif tag == _TITLE:
+            found.append(("<title>", node.text()))
+        elif tag == _BASE and stated.base_href is None:
+            stated.base_href = node.attributes.get("href")
+    if scripts:
+        titles = " ".join([value for name, value in found if name in ("<title>", "og:title")])
+        stated.types, linked = read_linked_data(scripts, titles[:_LONGEST_VALUE])
+        found += linked
+
+    facts = stated.facts
+    for name, value in found:
+        if name in _FACTS:
+            rank, fact = _FACTS[name]
+            if fact not in facts:
+                facts[fact] = [(rank, value)]
+            elif len(values := facts[fact]) < _MOST_VALUES:
+                insort(values, (rank, value), key=_RANK)
+    stated.titles = list(filter(None, map(plain, dict.fromkeys(stated.values("title")[:8]))))
+    stated.description = stated.first("description")
+    stated.types[:0] = stated.values("og_type")[:1]
     return stated

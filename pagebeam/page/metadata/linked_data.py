@@ -1,0 +1,123 @@
+"""What a page's JSON-LD says about the page itself, as opposed to its comments, teasers and products."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+import orjson
+
+from pagebeam.html.entities import decode_entities
+
+Node = dict[str, Any]
+
+# What a node is to its page, by how the name of its type ends.
+_WORK, _PAGE, _MEDIA, _THING = "work", "page", "media", "thing"
+_ROLES = {
+    _WORK: ("article", "posting", "report", "recipe", "question", "howto", "creativework", "episode", "blogpost"),
+    _PAGE: ("page",),
+    _MEDIA: ("videoobject", "review", "blog", "imagegallery"),
+    _THING: ("product", "productgroup", "course", "event", "book"),
+    "site": ("website",),
+}
+_PROPERTIES = {
+    _WORK: ("headline", "name", "description", "author", "creator", "datePublished", "dateCreated", "dateModified"),
+    _PAGE: ("headline", "author", "datePublished", "dateModified", "description"),
+    _MEDIA: ("author", "datePublished", "uploadDate"),
+    _THING: ("name",),
+    "site": ("name",),
+}
+_MOST_NODES, _MOST_VALUES = 200, 100
+
+_STRING_OR_DEBRIS = r'(?s)("(?:[^"\\]++|\\["\\/bfnrtu])*+")|,(?=\s*+[\]}])|//[^\n]*+|/\*.*?(?:\*/|\Z)|".*'
+_SALVAGE = (
+    r'"(@type|headline|author|datePublished|dateModified)"\s*+:\s*+(?:\[?\s*+\{[^{}]{0,300}?"name"\s*+:\s*+)?'
+    r'"([^"\\\n]{1,300}+)"\s*+[,}]'
+)
+
+
+def read_linked_data(scripts: Iterable[str], titles: str) -> tuple[list[str], list[tuple[str, str]]]:
+    """The type of each top node, and the facts as (`role.property`, text). `titles` are the page's other titles.
+
+    >>> read_linked_data(['{"@type": "Article", "author": [{"name": "Nora Quill"},],}'], "")
+    (['Article'], [('work.author', 'Nora Quill')])
+    """
+    nodes = [node for script in scripts for node in _top_nodes(_load(script), 3)][:_MOST_NODES]
+    types: list[str] = []
+    by_role: dict[str, list[Node]] = {}
+    for node in nodes:
+        kinds = node.get("@type")
+        for kind in kinds[:_MOST_VALUES] if isinstance(kinds, list) else (kinds,):
+            if isinstance(kind, str):
+                types.append(kind.encode(errors="replace").decode())
+                if role := _role(kind[-40:]):
+                    by_role.setdefault(role, []).append(node)
+    if len(works := by_role.get(_WORK, [])) > 1:
+        by_role[_WORK] = _own_works(works, titles)
+    facts = []
+    for role, members in by_role.items():
+        for name in (*_PROPERTIES[role], "publisher"):
+            for node in members:
+                if (value := node.get(name)) and (texts := [value] if type(value) is str else _texts(value, nodes)):
+                    facts += [(f"{role}.{name.lower()}", text) for text in texts]
+                    break
+    return types, facts
+
+
+@lru_cache(1024)
+def _role(kind: str) -> str | None:
+    return next((role for role, endings in _ROLES.items() if kind.lower().endswith(endings)), None)
+
+
+def _load(script: str) -> Any:
+    try:
+        return orjson.loads(script)
+    except orjson.JSONDecodeError:
+        return _load_broken(script)
+
+
+def _load_broken(script: str) -> Any:
+    """Sites write raw line breaks, comments, stray commas, references for quotes, and quotes without escapes."""
+    if '"' not in script:
+        script = decode_entities(script)
+    script = script.replace("<![CDATA[", "").replace("\\'", "'")
+    for mend in (False, True):
+        text = re.sub(_STRING_OR_DEBRIS, r"\1", script) if mend else script
+        start = min((place for place in map(text.find, "{[") if place >= 0), default=0)
+        with suppress(ValueError, RecursionError):
+            return json.JSONDecoder(strict=False).raw_decode(text, start)[0]
+    # What is left is to pick out the first of each property, which is nearly always the outermost node's.
+    return dict(reversed(re.findall(_SALVAGE, script)))
+
+
+def _top_nodes(value: Any, depth: int) -> Iterator[Node]:
+    for node in value if isinstance(value, list) else (value,):
+        if isinstance(node, dict):
+            yield node
+            if depth and (inner := node.get("@graph") or node.get("mainEntity")) and node.get("@type") != "FAQPage":
+                yield from _top_nodes(inner, depth - 1)
+
+
+def _own_works(works: list[Node], titles: str) -> list[Node]:
+    """Of several works, those that bear the page's title; else, unless they look like a list of teasers, all."""
+    names = [str(work.get("headline") or work.get("name") or "")[:30].lower() for work in works]
+    titles = titles.lower()
+    own = [work for work, name in zip(works, names, strict=True) if name in titles]
+    return own if any(name and name in titles for name in names) or len(set(names)) > 2 else works
+
+
+def _texts(value: Any, nodes: list[Node]) -> list[str]:
+    """A property's values; for a person or another thing, its name."""
+    texts = []
+    for item in value[:_MOST_VALUES] if isinstance(value, list) else (value,):
+        if isinstance(item, dict):
+            if "name" not in item and (key := item.get("@id")):
+                item = next((node for node in nodes if node.get("@id") == key and "name" in node), item)
+            parts = item.get("givenName"), item.get("familyName")
+            item = item.get("name") or item.get("@value") or " ".join(part for part in parts if isinstance(part, str))
+        for text in item[:_MOST_VALUES] if isinstance(item, list) else (item,):
+            if text and isinstance(text, str):
+                texts.append(text)
+    return texts
