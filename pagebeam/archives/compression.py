@@ -1,9 +1,9 @@
 """Gzip members and zstd frames: their bytes, their places in a file, and the way past a damaged one."""
 
 import re
-import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
 from isal import igzip_lib
@@ -11,19 +11,11 @@ from isal import igzip_lib
 from pagebeam.archives.faults import DamageError
 from pagebeam.archives.sources import CHUNK, Source
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
 GZIP_MAGIC = b"\x1f\x8b\x08"
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-ERRORS = (igzip_lib.IsalError, zstd.ZstdError)
 
-_DICTIONARY_MAGIC = b"\x5d\x2a\x4d\x18"  # the skippable frame that starts a zstd WARC with a dictionary
-_SKIPPABLE = re.compile(rb"[\x50-\x5f]\x2a\x4d\x18")
+_ZSTD_START = re.compile(re.escape(ZSTD_MAGIC) + rb"|[\x50-\x5f]\x2a\x4d\x18")  # a frame, or a skippable one
 _NOT_PADDING = re.compile(rb"[^\0\r\n]")
-_MAX_DICTIONARY = 16 * CHUNK
 _FEED = 1 << 16  # most members end within one feed, and what is left over of it is copied
 _OVERRUN = 4 * CHUNK  # how far past its end a damaged member may be read before the damage shows
 
@@ -40,34 +32,27 @@ class Decompressor(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Codec:
+    """`start` gives the decompressor of one member, which raises `error`. `lead` bytes of a member yield its first."""
+
     name: str
     magic: re.Pattern[bytes]
     start: Callable[[], Decompressor]
+    error: type[Exception] = igzip_lib.IsalError
+    lead: int = 4096
 
 
-GZIP = Codec("gzip", re.compile(GZIP_MAGIC), lambda: igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP))
-ZSTD = Codec("zstd", re.compile(re.escape(ZSTD_MAGIC)), zstd.ZstdDecompressor)
+GZIP = Codec("gzip", re.compile(GZIP_MAGIC), partial(igzip_lib.IgzipDecompressor, igzip_lib.DECOMP_GZIP))
+DEFLATE = Codec("deflate", re.compile(b""), partial(igzip_lib.IgzipDecompressor, igzip_lib.DECOMP_DEFLATE))
 
 
 def codec_of(raw: Source) -> Codec | None:
     """The compression that a file starts with."""
-    head = raw.read(0, 8)
-    if head.startswith(GZIP_MAGIC):
-        return GZIP
-    if head.startswith(_DICTIONARY_MAGIC):
-        return _with_dictionary(raw.read(8, min(int.from_bytes(head[4:], "little"), _MAX_DICTIONARY)))
-    return ZSTD if head.startswith(ZSTD_MAGIC) or _SKIPPABLE.match(head) else None
+    head = raw.read(0, 4)
+    if _ZSTD_START.match(head):
+        from pagebeam.archives import zstandard
 
-
-def _with_dictionary(data: bytes) -> Codec:
-    try:
-        if data.startswith(ZSTD_MAGIC):
-            data = zstd.ZstdDecompressor().decompress(data, _MAX_DICTIONARY)
-        dictionary = zstd.ZstdDict(data)
-        zstd.ZstdDecompressor(dictionary)
-    except (zstd.ZstdError, ValueError) as error:
-        raise DamageError(f"the file's zstd dictionary is damaged: {error}") from None
-    return Codec("zstd", ZSTD.magic, lambda: zstd.ZstdDecompressor(dictionary))
+        return zstandard.codec_of(raw)
+    return GZIP if head.startswith(GZIP_MAGIC) else None
 
 
 class Members:
@@ -108,7 +93,7 @@ class Members:
             starved = not feed and self._member.needs_input
             try:
                 data = self._member.decompress(feed, size)
-            except ERRORS as error:
+            except self._codec.error as error:
                 raise DamageError(f"damaged {self._codec.name} data: {error}") from None
             if self._member.eof:
                 self._fed = self.end = self._fed - len(self._member.unused_data)
@@ -135,13 +120,11 @@ class Members:
         return max(self.start + 1, self._fed - _OVERRUN)
 
 
-def head_of(raw: Source, codec: Codec, at: int, size: int) -> bytes:
-    """Up to `size` of the first bytes of the member at `at`, within a bounded effort; none if it is damaged there."""
+def _head_of(raw: Source, codec: Codec, at: int) -> bytes:
+    """The first bytes of the member at `at`; none if it is damaged there."""
     try:
-        return codec.start().decompress(
-            raw.read(at, max(size, 2 * _FEED + 1024) if codec.name == "zstd" else 4096), size
-        )
-    except ERRORS:
+        return codec.start().decompress(raw.read(at, codec.lead), 4096)
+    except codec.error:
         return b""
 
 
@@ -149,6 +132,6 @@ def find_member(raw: Source, codec: Codec, at: int, starts: Callable[[bytes], ob
     """The offset of the next member whose first bytes `starts` accepts and True, or that of the end and False."""
     while True:
         at, found = raw.search(codec.magic, at)
-        if not found or starts(head_of(raw, codec, at, 4096)):
+        if not found or starts(_head_of(raw, codec, at)):
             return at, found
         at += 1

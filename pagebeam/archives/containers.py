@@ -8,9 +8,9 @@ import zipfile
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from isal import igzip_lib, isal_zlib
+from isal import isal_zlib
 
-from pagebeam.archives.compression import Codec, Members
+from pagebeam.archives.compression import DEFLATE, Members
 from pagebeam.archives.faults import DamageError
 from pagebeam.archives.sources import CHUNK, Slice, Source, Stream
 
@@ -18,7 +18,6 @@ _ZIP_ENTRY = re.compile(rb"PK\x03\x04[\x0a-\x3f][\0-\x14]..[\0-\x63]\0", re.DOTA
 _ZIP_HEADER = struct.Struct("<6xHH4xIIIHH")
 _ZIP_DESCRIPTOR = re.compile(rb"PK\x07\x08")
 _ZIP_NEXT = re.compile(rb"(.{0,24}?)PK(?:\x03\x04|\x01\x02|\x05\x06|\x06\x06)", re.DOTALL)
-_DEFLATE = Codec("deflate", re.compile(b""), lambda: igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_DEFLATE))
 _BLOCK = tarfile.BLOCKSIZE
 _TAR_MAGIC = re.compile(rb"ustar(?:\x0000|  \0)")
 _PAX_FIELD = re.compile(rb"(?:^|\n)\d++ (path|size)=([^\n]*+)")
@@ -55,7 +54,7 @@ def zip_members(archive: Source) -> Iterator[Member]:
         inflated = None
         content: Source | DamageError
         if method == zipfile.ZIP_DEFLATED and not flags & 1:
-            inflated = Members(Slice(archive, start, 1 << 62 if size is None else size), _DEFLATE)
+            inflated = Members(Slice(archive, start, 1 << 62 if size is None else size), DEFLATE)
             content = Stream(_checked(inflated, checksum) if size != 0 else iter(()))
         else:
             size = _size_by_descriptor(archive, start) if size is None else size

@@ -137,7 +137,9 @@ def _past_damage(raw: Source, codec: Codec | None, head: bytes, suffix: str, bro
             codec and dialect.next.search(head)
         ):
             return Format(Kind.WEB, head, codec, dialect)
-        for likely in [codec] if codec else [compression.GZIP, compression.ZSTD]:
+        from pagebeam.archives import zstandard
+
+        for likely in [codec] if codec else [compression.GZIP, zstandard.codec()]:
             if compression.find_member(near, likely, 1, dialect.starts)[1]:
                 return Format(Kind.WEB, head, likely, dialect)
         if not codec and near.search(dialect.next, 0)[1]:

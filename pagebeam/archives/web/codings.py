@@ -4,18 +4,14 @@ import re
 import zlib
 from collections.abc import Callable
 
-import brotli
-from isal import igzip_lib
-
-from pagebeam.archives import compression, sniff
-from pagebeam.archives.compression import GZIP_MAGIC, ZSTD_MAGIC
+from pagebeam.archives import sniff
+from pagebeam.archives.compression import DEFLATE, GZIP_MAGIC, ZSTD_MAGIC, Codec
 from pagebeam.archives.faults import DamageError
 
 _CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,16})[ \t]*(?:;[^\n]{0,1024})?\r?\n")
 _CUT_CHUNK_SIZE = re.compile(rb"\s{0,4}([0-9a-fA-F]{0,16})\s{0,4}\Z")
 _LEADING_GZIP = re.compile(rb"\s{0,8}" + GZIP_MAGIC)  # a script may print a blank line before its compressed output
 _MAX_LAYERS = 3
-_ERRORS = (*compression.ERRORS, zlib.error, brotli.error)
 
 Decoded = tuple[bytes, bool]  # the bytes, and whether their stream was whole
 
@@ -55,22 +51,19 @@ def _dechunk(body: bytes, declared: bool) -> Decoded:
 
 def _decompress(body: bytes, declared: bytes, limit: int) -> Decoded | None:
     """One layer of compression undone, or None if there is none."""
-    try:
-        if gzip := _LEADING_GZIP.match(body):
-            return _gzip(body[gzip.end() - len(GZIP_MAGIC) :], limit)
-        if body.startswith(ZSTD_MAGIC):
-            return _zstd(body, limit)
-    except _ERRORS as error:
-        raise DamageError(f"the compressed body is damaged: {error}", "content_encoding") from None
+    if gzip := _LEADING_GZIP.match(body):
+        # As in browsers, the trailer is not checked: servers that build gzip by hand get it wrong or leave it out.
+        return _members(body[gzip.end() - len(GZIP_MAGIC) :], limit, DEFLATE, GZIP_MAGIC, _past_gzip_header, trailer=8)
+    if body.startswith(ZSTD_MAGIC):
+        from pagebeam.archives import zstandard
+
+        return _members(body, limit, zstandard.codec(), ZSTD_MAGIC)
     if sniff.is_html(body[:1024]) or sniff.is_other_media(body):
         return None
     binary = sniff.is_binary(body)
     for name, method in _UNMARKED:
-        if binary or name in declared:
-            try:
-                data, whole = method(body, limit)
-            except _ERRORS:
-                continue
+        if (binary or name in declared) and (decoded := method(body, limit)):
+            data, whole = decoded
             if (whole and name in declared) or (binary and data and (name in declared or sniff.is_html(data[:1024]))):
                 return data, whole
     if binary and re.search(rb"gzip|deflate|br|zstd|compress|dc[bz]|sdch", declared) and b"</" not in body[:4096]:
@@ -78,54 +71,52 @@ def _decompress(body: bytes, declared: bytes, limit: int) -> Decoded | None:
     return None
 
 
-def _gzip(body: bytes, limit: int) -> Decoded:
-    """As in browsers, the trailer is not checked: servers that build gzip by hand get it wrong or leave it out."""
-
-    def member(data: bytes) -> tuple[compression.Decompressor, bytes]:
-        flags, at = data[3:4] and data[3], 10
-        if flags and flags & 4:
-            at += 2 + int.from_bytes(data[at : at + 2], "little")
-        for text_field in (8, 16):
-            if flags and flags & text_field:
-                at = data.find(b"\0", at) + 1 or len(data)
-        return igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_DEFLATE), data[at + (2 if flags and flags & 2 else 0) :]
-
-    return _members(body, limit, member, GZIP_MAGIC, trailer=8)
-
-
-def _zstd(body: bytes, limit: int) -> Decoded:
-    return _members(body, limit, lambda data: (compression.ZSTD.start(), data), ZSTD_MAGIC, trailer=0)
+def _past_gzip_header(data: bytes) -> bytes:
+    flags, at = int.from_bytes(data[3:4]), 10
+    if flags & 4:
+        at += 2 + int.from_bytes(data[at : at + 2], "little")
+    for text_field in (8, 16):
+        if flags & text_field:
+            at = data.find(b"\0", at) + 1 or len(data)
+    return data[at + (flags & 2) :]
 
 
 def _members(
-    body: bytes,
-    limit: int,
-    start: Callable[[bytes], tuple[compression.Decompressor, bytes]],
-    magic: bytes,
-    trailer: int,
+    body: bytes, limit: int, codec: Codec, magic: bytes, past_header: Callable[[bytes], bytes] = bytes, trailer: int = 0
 ) -> Decoded:
     parts = []
     for _ in range(256):  # each member copies the rest of the body
-        member, feed = start(body)
-        while limit > 0 and not member.eof and (part := member.decompress(feed, min(limit, 1 << 20))):
-            parts.append(part)
-            limit, feed = limit - len(part), b""
+        member, feed = codec.start(), past_header(body)
+        try:
+            while limit > 0 and not member.eof and (part := member.decompress(feed, min(limit, 1 << 20))):
+                parts.append(part)
+                limit, feed = limit - len(part), b""
+        except codec.error as error:
+            raise DamageError(f"the compressed body is damaged: {error}", "content_encoding") from None
         if not member.eof or not (body := member.unused_data[trailer:]).startswith(magic):
             return b"".join(parts), member.eof
     raise DamageError("the body is compressed in too many pieces", "content_encoding")
 
 
-def _deflate(body: bytes, limit: int) -> Decoded:
+def _deflate(body: bytes, limit: int) -> Decoded | None:
     wrapped = len(body) > 1 and body[0] & 0x8F == 8 and int.from_bytes(body[:2]) % 31 == 0
     stream = zlib.decompressobj(-zlib.MAX_WBITS)
-    return stream.decompress(body[2:] if wrapped else body, limit), stream.eof
+    try:
+        return stream.decompress(body[2:] if wrapped else body, limit), stream.eof
+    except zlib.error:
+        return None
 
 
-def _brotli(body: bytes, limit: int) -> Decoded:
+def _brotli(body: bytes, limit: int) -> Decoded | None:
+    import brotli
+
     stream, parts = brotli.Decompressor(), []
-    while limit > 0 and not stream.is_finished() and (part := stream.process(body, output_buffer_limit=1 << 20)):
-        parts.append(part)
-        limit, body = limit - len(part), b""
+    try:
+        while limit > 0 and not stream.is_finished() and (part := stream.process(body, output_buffer_limit=1 << 20)):
+            parts.append(part)
+            limit, body = limit - len(part), b""
+    except brotli.error:
+        return None
     return b"".join(parts), stream.is_finished()
 
 
