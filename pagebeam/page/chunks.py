@@ -31,11 +31,11 @@ class Chunk(NamedTuple):
     content_offset: int
 
 
-def chunk_page(page: Page, size: int = CHUNK_SIZE) -> list[Chunk]:
+def chunks_of(page: Page, size: int = CHUNK_SIZE) -> list[Chunk]:
     """The content in passages of at most `size` code points, with only white space left out between them.
 
     >>> page = Page(content="# Tides\\n\\nThey rise. They fall.", headings=[Heading(1, "Tides", content_offset=0)])
-    >>> [(chunk.heading_path, chunk.text) for chunk in chunk_page(page, 20)]
+    >>> [(chunk.heading_path, chunk.text) for chunk in chunks_of(page, 20)]
     [(['Tides'], '# Tides\\n\\nThey rise.'), (['Tides'], 'They fall.')]
     """
     if size < 1:
