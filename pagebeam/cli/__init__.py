@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import pagebeam
-from pagebeam.cli import page, run, watch
+from pagebeam.cli import inspect, page, run, watch
 from pagebeam.cli.terminal import tell
 from pagebeam.errors import PagebeamError
 from pagebeam.units.faults import SettingError
 from pagebeam.units.kinds import flag_names
 
-_COMMANDS = {"run": run, "watch": watch, "page": page}
+_COMMANDS = {"run": run, "watch": watch, "page": page, "inspect": inspect}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -24,6 +24,7 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command. Gives 0 for success, 1 for a failed input or job, 2 for a wrong call, 130 when stopped."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting a thread for each core is a third of numpy's import
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         arguments = _parse(list(sys.argv[1:] if argv is None else argv))

@@ -4,46 +4,57 @@ import argparse
 import json
 import sys
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pagebeam.archives.record import Failure, Record
 from pagebeam.cli.flags import add_flags, settings_from
 from pagebeam.cli.terminal import show
 from pagebeam.errors import PagebeamError
 from pagebeam.limits import MAX_BYTES
+from pagebeam.page.chunks import chunk_page
 from pagebeam.page.options import EXTRAS
 from pagebeam.units.faults import SettingError
-from pagebeam.units.settings import PORTS
+from pagebeam.units.settings import FILTERS, PARSING, Settings
 
-_FILTERS_OFF: dict[str, Any] = dict.fromkeys(("urls", "skip_urls", "hosts", "skip_hosts", "languages"), ())
+if TYPE_CHECKING:
+    from pagebeam.schemas.parsed import Parsed
+
+_FILTERS_OFF: dict[str, Any] = dict.fromkeys(FILTERS, ())
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="A page, a message or an archive; - for HTML on standard input.")
     parser.add_argument("--url", help="The page's URL, for its links. In an archive, which page to show.")
     parser.add_argument("--format", choices=("json", "text", "markdown"), default="json", help="Default: json.")
-    add_flags(parser, ("extras", "select", "chrome", "threshold", "keep", "drop", *PORTS))
+    add_flags(parser, (*PARSING, "chunk_size"))
 
 
 def run(arguments: argparse.Namespace) -> int:
-    settings = replace(settings_from(arguments), **_FILTERS_OFF)
+    settings = settings_from(arguments)
     if arguments.format == "markdown":
         settings = replace(settings, extras=("markdown",))
-    record = one_record(arguments.file, arguments.url)
-    from pagebeam.schemas.parsed import Parsed
-    from pagebeam.units.extractor import Extractor
-
-    result = Extractor(settings).extract(record)
-    if not isinstance(result, Parsed):
-        raise PagebeamError(f"{arguments.file}: {getattr(result, 'message', result.reason)}")
+    result = parse_record(one_record(arguments.file, arguments.url), settings)
     if arguments.format != "json":
         show((result.page.markdown if arguments.format == "markdown" else result.page.content) or "")
         return 0
     values = {name: value for name, value in vars(result.page).items() if name not in EXTRAS or value}
     for name in values.keys() & {"headings", "links", "blocks"}:
         values[name] = [row._asdict() for row in values[name]]
+    if "chunks" in settings.extras:
+        values["chunks"] = [chunk._asdict() for chunk in chunk_page(result.page, settings.chunk_size)]
     show(json.dumps(values, indent=2, ensure_ascii=False, default=lambda day: day.isoformat()))
     return 0
+
+
+def parse_record(record: Record, settings: Settings) -> "Parsed":
+    """A record's page as a job makes it, whatever the filters say."""
+    from pagebeam.schemas.parsed import Parsed
+    from pagebeam.units.extractor import Extractor
+
+    result = Extractor(replace(settings, **_FILTERS_OFF)).extract(record)
+    if not isinstance(result, Parsed):
+        raise PagebeamError(f"{record.source or 'standard input'}: {getattr(result, 'message', result.reason)}")
+    return result
 
 
 def one_record(path: str, url: str | None) -> Record:
