@@ -9,7 +9,7 @@ _SMALLEST, _LARGEST = CHUNK // 4, 8 * CHUNK
 
 
 class Blocks(Source):
-    """`fetch(at, count)` gives exactly those bytes. The blocks grow while the reading goes forward."""
+    """`fetch(at, count)` gives those bytes, or the first of them. The blocks grow while the reading goes forward."""
 
     size: int
 
@@ -21,24 +21,25 @@ class Blocks(Source):
     def read(self, at: int, count: int) -> bytes:
         parts, stop = [], min(at + count, self.size)
         while 0 <= at < stop:
-            start, block = next((held for held in self._held if 0 <= at - held[0] < len(held[1])), None) or self._load(
-                at
-            )
-            parts.append(block[at - start : stop - start])
-            at += len(parts[-1])
+            for start, block in self._held:
+                if start <= at < start + len(block):
+                    parts.append(block[at - start : stop - start])
+                    at += len(parts[-1])
+                    break
+            else:
+                self._load(at)
         return b"".join(parts)
 
-    def _load(self, at: int) -> tuple[int, bytes]:
+    def _load(self, at: int) -> None:
         ahead = 0 <= at - self._next <= self._step
         start = self._next if ahead else at
         self._step = min(2 * self._step, _LARGEST) if ahead and self._held else _SMALLEST
         count = min(at - start + self._step, self.size - start)
         block = self._fetch(start, count)
-        if len(block) != count:
+        if not block:
             raise OSError("the file became shorter while it was read")
-        self._next = start + count
+        self._next = start + len(block)
         self._held.appendleft((start, block))
-        return start, block
 
     def close(self) -> None:
         self._close()

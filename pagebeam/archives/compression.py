@@ -65,6 +65,7 @@ class Members:
         self._raw, self._codec, self._release = raw, codec, release
         self._member: Decompressor | None = None
         self._fed = self.start = self.end = at
+        self._rest = b""  # what the last member left of its feed
 
     @property
     def between(self) -> bool:
@@ -96,8 +97,8 @@ class Members:
             except self._codec.error as error:
                 raise DamageError(f"damaged {self._codec.name} data: {error}") from None
             if self._member.eof:
-                self._fed = self.end = self._fed - len(self._member.unused_data)
-                self._member = None
+                self._rest, self._member = self._member.unused_data, None
+                self._fed = self.end = self._fed - len(self._rest)
             elif starved and not data:
                 raise DamageError(f"the file ends inside its {self._codec.name} data", "cut_short")
             if self._release:
@@ -107,7 +108,7 @@ class Members:
 
     def _open(self) -> bytes:
         """The first feed of the next member, past any padding."""
-        feed = self._raw.read(self._fed, _FEED)
+        feed = self._rest if len(self._rest) > _FEED // 4 else self._raw.read(self._fed, _FEED)
         if feed and not _NOT_PADDING.match(feed):
             self._fed, _ = self._raw.search(_NOT_PADDING, self._fed)
             feed = self._raw.read(self._fed, _FEED)

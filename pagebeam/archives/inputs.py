@@ -47,15 +47,12 @@ class InputFile:
         return f"InputFile({self.source!r}, {self.size}, {self.version!r}, {self.named})"
 
 
-def list_inputs(
-    inputs: Iterable[str], *, base_url: str | None = None, exclude: str | None = None, missing_ok: bool = False
-) -> list[InputFile]:
+def list_inputs(inputs: Iterable[str], *, base_url: str | None = None) -> list[InputFile]:
     """The files that the inputs stand for, each once, in the order of the inputs and then of their names.
 
-    `base_url` goes before the relative lines of an @list. No search enters the folder `exclude`. With `missing_ok`, an
-    input that stands for no file yet is no error.
+    `base_url` goes before the relative lines of an @list.
     """
-    lister = _Lister(exclude)
+    lister = _Lister()
     for given in map(os.fspath, inputs):
         try:
             if not given:
@@ -65,19 +62,15 @@ def list_inputs(
                     lister.add(_locate(line, given[1:], base_url), listed_in=given[1:])
             else:
                 lister.add(given)
-        except NoMatchError:
-            if not missing_ok:
-                raise
         except OSError as error:
             raise InputError(f"cannot read {_shown(given.removeprefix('@'))}: {error.strerror or error}") from None
     return list(lister.found.values())
 
 
 class _Lister:
-    def __init__(self, exclude: str | None) -> None:
+    def __init__(self) -> None:
         self.found: dict[str, InputFile] = {}
         self._searched: set[str] = set()
-        self._exclude = exclude and (files.join(exclude, "") if is_url(exclude) else _real_folder(exclude))
 
     def add(self, name: str, listed_in: str | None = None) -> None:
         if name.startswith("file://"):
@@ -102,9 +95,6 @@ class _Lister:
         if (known := self.found.get(identity)) is None or (file.named and not known.named):
             self.found[identity] = file
 
-    def _excluded(self, path: str) -> bool:
-        return bool(self._exclude and path.startswith(self._exclude))
-
     def _add_local(self, name: str, named: bool) -> None:
         real = os.path.realpath(name)
         path = real if ".." in name.split(os.sep) else os.path.abspath(name)
@@ -117,8 +107,6 @@ class _Lister:
         pending = [(path, real, named)]
         while pending:
             path, real, named = pending.pop()
-            if not named and self._excluded(real + os.sep):
-                continue
             try:
                 status = os.stat(path)
                 if not S_ISDIR(status.st_mode):
@@ -131,27 +119,25 @@ class _Lister:
                     self._keep(real, InputFile(path, 0, "", named))
 
     def _add_remote(self, url: str, ask: bool) -> None:
-        """Only what looks like a folder or a glob costs a request."""
+        """Without `ask`, only a glob or a name that ends in "/" costs a request."""
         if wildcard := _WILDCARD.search(url):
             pattern = _glob_regex(url.rstrip("/"))
             entries = [e for e in files.list_prefix(url[: wildcard.start()]) if e.path == url or pattern.match(e.path)]
             if not entries:
                 raise NoMatchError(f"no file matches {_shown(url)}")
-        elif url.endswith("/") or (ask and ("." not in url.rpartition("/")[2] or url.count("/") == 2)):
+        elif url.endswith("/") or (ask and url.count("/") == 2):
             if not (entries := files.list_files(url)):
-                if url.endswith("/"):
-                    raise NoMatchError(f"no file is under {_shown(url)}")
-                self._keep(url, InputFile(*files.stat(url)))
+                raise NoMatchError(f"no file is under {_shown(url)}")
         else:
-            entries = []
-            self._keep(url, InputFile(url))
+            try:
+                self._keep(url, InputFile(*files.stat(url)) if ask else InputFile(url))
+                return
+            except FileNotFoundError:
+                if not (entries := files.list_files(url)):
+                    raise NoMatchError(f"no such file or folder: {_shown(url)}") from None
         for entry in entries:
-            if not (entry.path.endswith("/") or self._excluded(entry.path) or maildir.is_undelivered(entry.path)):
+            if not (entry.path.endswith("/") or maildir.is_undelivered(entry.path)):
                 self._keep(entry.path, InputFile(*entry, named=False))
-
-
-def _real_folder(path: str) -> str:
-    return os.path.join(os.path.realpath(path), "")
 
 
 def _children(folder: str, real: str) -> Iterator[tuple[str, str, bool]]:

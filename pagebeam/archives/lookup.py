@@ -2,21 +2,23 @@
 
 import os
 import re
+from dataclasses import replace
 
 from pagebeam.archives import files, formats, unpacking
-from pagebeam.archives.faults import DamageError, InputError
+from pagebeam.archives.faults import DamageError, InputError, too_large
 from pagebeam.archives.formats import Kind
 from pagebeam.archives.record import Failure, Record, Skip
 from pagebeam.archives.sources import Source
 from pagebeam.archives.span import Span
-from pagebeam.errors import LimitError
+from pagebeam.limits import MAX_BYTES
 
 
 def read_record(source: str, offset: int, length: int) -> Record:
     """The record behind a row of `pages` or `errors`, read from its place in the file.
 
-    `source` may be a URL with its credentials put back. Raises `InputError` when the file is gone or has changed, or
-    the record is damaged, and `LimitError` when it is past a limit.
+    A record that cannot be decoded, or a damaged stretch, comes back as it is stored, with the `content_type`
+    `application/octet-stream`. `source` may be a URL with its credentials put back. Raises `InputError` when the file
+    is gone or has changed, and `LimitError` when the stored bytes are past the limit.
     """
     source = os.fspath(source)
     shown = files.redact(source)
@@ -53,8 +55,10 @@ def _find(raw: Source, name: str, inside: str, offset: int, length: int) -> Reco
     if offset >= 0 and found.kind not in (Kind.UNKNOWN, Kind.ZIP, Kind.TAR):
         item = next(unpacking.unpack(raw, found, name, Span(offset, offset + 1), []), None)
     if isinstance(item, Failure) and (item.offset, item.length) == (offset, length):
-        kind = LimitError if item.reason == "limit" else InputError
-        raise kind(f"the record at offset {offset} of {name} cannot be read: {item.message}")
+        if length > MAX_BYTES:
+            raise too_large(f"the record at offset {offset} of {name}")
+        stored = Record(raw.read(offset, length), item.url, content_type="application/octet-stream")
+        return replace(stored, record_id=item.record_id, source=name, offset=offset, length=length)
     if isinstance(item, Skip):
         raise InputError(f"the record at offset {offset} of {name} is no page ({item.reason})")
     if isinstance(item, Record) and item.offset == offset and abs((item.length or 0) - length) <= 4:

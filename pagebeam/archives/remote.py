@@ -54,22 +54,20 @@ class Store:
         def fetch(at: int, count: int) -> bytes:
             with self._errors:
                 raw.seek(at)
-                data = b""
-                while len(data) < count and (more := raw.read(count - len(data))):
-                    data += more
+                data: bytes = raw.read(count)
                 return data
 
         return Blocks(size, fetch, file.close)
 
     def stat(self, url: str) -> tuple[int, str]:
         with self._errors:
-            found = self._system(url).metadata(url)
+            found = self._system(url).metadata(url)  # type: ignore[no-untyped-call]
         return found.size_in_bytes, str(int(found.last_updated_in_seconds))
 
     def list_prefix(self, prefix: str) -> list[tuple[str, int, str]]:
         with self._errors:
             # `match` would take a "[" in the prefix for a pattern.
-            listed = self._system(prefix)._list(prefix)
+            listed = self._system(prefix)._list(prefix)  # type: ignore[no-untyped-call]
             return [(found.path, found.size_in_bytes, str(int(found.last_updated_in_seconds))) for found in listed]
 
     def put(self, file: IO[bytes], url: str) -> None:
@@ -83,7 +81,7 @@ class Store:
 
     def delete(self, urls: list[str]) -> None:
         with self._errors:
-            self._system(urls[0]).delete(urls)
+            self._system(urls[0]).delete(urls)  # type: ignore[no-untyped-call]
 
 
 class _AsOSError:

@@ -168,6 +168,8 @@ class Stream(Source):
         stop = at + count
         if self.reached < stop:
             self._fill(at, stop)
+        if self._held and (within := at - self.reached + len(self._held[-1])) >= 0:
+            return self._held[-1][within : within + count]
         parts, end = [], self.reached
         for chunk in reversed(self._held):
             if end <= at:

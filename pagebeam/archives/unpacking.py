@@ -1,5 +1,6 @@
 """From a file, through its layers of compression and packing, to the readers of its records."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -8,9 +9,9 @@ from pagebeam.archives import formats
 from pagebeam.archives.compression import Members
 from pagebeam.archives.faults import DamageError, failure, too_large
 from pagebeam.archives.formats import Format, Kind
-from pagebeam.archives.mail import maildir, mbox, message, mime
+from pagebeam.archives.mail import maildir
 from pagebeam.archives.record import Failure, Item, Record, Skip
-from pagebeam.archives.sources import ReturnsAsNewlines, Slice, Source, Stream
+from pagebeam.archives.sources import Source, Stream
 from pagebeam.archives.span import Span
 from pagebeam.archives.web import framing
 from pagebeam.errors import LimitError
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from pagebeam.archives.containers import Member
 
 MAX_LAYERS = 4
+
+_WACZ_INDEX = re.compile(r"(?i:\.wacz)!(?:datapackage[\w-]*\.json|(?:indexes|pages|logs)/[^!]*)$")  # what is no record
 
 
 def unpack(raw: Source, found: Format, name: str, span: Span, unknown: list[str], layers: int = 0) -> Iterator[Item]:
@@ -41,14 +44,15 @@ def members(source: Source, found: Format) -> Iterator["Member"]:
 
 
 def _plain(source: Source, found: Format, name: str, span: Span, unknown: list[str], layers: int) -> Iterator[Item]:
-    if found.kind in (Kind.MBOX, Kind.MESSAGE) and formats.has_bare_returns(found.head):
-        source = ReturnsAsNewlines(source)
     if found.dialect:
         yield from framing.read_plain(source, found.dialect, name, span)
-    elif found.kind is Kind.MBOX:
-        yield from mbox.read_mbox(source, name, span)
-    elif found.kind is Kind.MESSAGE:
-        yield _message(source, name)
+    elif found.kind in (Kind.MBOX, Kind.MESSAGE):
+        from pagebeam.archives.mail import reading as mail
+
+        if found.kind is Kind.MBOX:
+            yield from mail.read_mbox(source, found.head, name, span)
+        else:
+            yield mail.read_message(source, found.head, name)
     elif found.kind is Kind.HTML:
         yield _html(source, name)
     elif found.kind is Kind.EMPTY:
@@ -73,7 +77,7 @@ def _container(source: Source, found: Format, name: str, unknown: list[str], lay
                 yield failure(member.content, path)
         elif member.content is None:
             unknown.append(path)
-        elif not maildir.is_undelivered(path):
+        elif not maildir.is_undelivered(path) and not _WACZ_INDEX.search(path):
             for last in _inner(member.content, path, unknown, layers):
                 if path in seen and isinstance(last, Record):  # a name can stand twice, and then finds only its first
                     repeats += 1
@@ -117,16 +121,6 @@ def _without_places(items: Iterator[Item]) -> Iterator[Item]:
             yield replace(item, offset=None, length=None, index=index)
         else:
             yield replace(item, offset=None, length=None) if isinstance(item, Failure) else item
-
-
-def _message(source: Source, name: str) -> Record:
-    start, length = formats.message_extent(source.read(0, 1 << 16))
-    root = mime.parse(source.chunks(start) if length is None else Slice(source, start, length).chunks())
-    if source.damage:
-        raise source.damage
-    size = source.extent
-    folder = maildir.folder_of(name)
-    return message.saved_page(root, name, size) or message.mail_record(root, name, 0, size, folder)
 
 
 def _html(source: Source, name: str) -> Record:

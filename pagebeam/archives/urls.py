@@ -4,7 +4,8 @@ import hashlib
 import os
 import re
 
-_URL = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]+://)(?:[^/?#]*@)?(.*)", re.DOTALL)
+# A password may hold an unescaped "/", "?" or "#", and is then told from a port by not being a number.
+_URL = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]+://)(?:[^/?#]*@|[^/?#:[]*:(?!\d*+(?:[/?#]|$))[^@]*@)?(.*)", re.DOTALL)
 _SIGNATURE = re.compile(r"(?:x-amz-|x-goog-|x-oss-)?signature|sig", re.IGNORECASE)
 # What S3, Cloud Storage, CloudFront, OSS and Azure put beside a signature. It changes when a URL is signed again.
 _SIGNING = re.compile(

@@ -18,7 +18,9 @@ _BLOCK = 129 << 10  # a frame gives no byte before its first block is whole
 
 
 def codec(dictionary: zstd.ZstdDict | None = None) -> Codec:
-    return Codec("zstd", re.compile(re.escape(ZSTD_MAGIC)), lambda: zstd.ZstdDecompressor(dictionary), zstd.ZstdError, _BLOCK)
+    return Codec(
+        "zstd", re.compile(re.escape(ZSTD_MAGIC)), lambda: zstd.ZstdDecompressor(dictionary), zstd.ZstdError, _BLOCK
+    )
 
 
 def codec_of(raw: Source) -> Codec:

@@ -1,11 +1,11 @@
 """What a message's path says, in a Maildir."""
 
+import binascii
 import os
 import re
 
-from pagebeam.archives.mail import transfer
-
 _DELIVERY_NAME = re.compile(r"\d{9,}\.[^.]+\.")  # seconds, something unique, the host
+_SAVED_NAME = re.compile(r"\.(?:eml|mbox|mht|mhtml|txt)$", re.IGNORECASE)  # any folder may be called "new"
 _IMAP_UTF7 = re.compile(r"&((?:[A-Za-z0-9+,]{8})*(?:[A-Za-z0-9+,]{3}){0,2})-")  # how servers spell folders' names
 
 
@@ -16,7 +16,7 @@ def folder_of(path: str) -> str | None:
     'Lists.python'
     """
     parts = _parts(path)
-    if len(parts) > 1 and parts[-2] in ("cur", "new"):
+    if len(parts) > 1 and (parts[-2] == "cur" or (parts[-2] == "new" and not _SAVED_NAME.search(parts[-1]))):
         name = parts[-3].rpartition("!")[2].removeprefix(".") if len(parts) > 2 else ""
         return _IMAP_UTF7.sub(_from_imap_utf7, name)
     return None
@@ -41,7 +41,7 @@ def is_tmp(folder: str) -> bool:
 
 
 def _from_imap_utf7(run: re.Match[str]) -> str:
-    return transfer.from_base64(run[1].replace(",", "/").encode()).decode("utf-16-be", "replace") or "&"
+    return binascii.a2b_base64(run[1].replace(",", "/") + "==").decode("utf-16-be", "replace") or "&"
 
 
 def _parts(path: str) -> list[str]:

@@ -41,7 +41,7 @@ def first_line(head: bytes) -> int:
     return leading.end() if leading else 0
 
 
-def read_mbox(source: Source, name: str, span: Span) -> Iterator[Record | Failure]:
+def read(source: Source, name: str, span: Span) -> Iterator[Record | Failure]:
     """The messages that start in the span."""
     if span.exact:
         span.started = span.start

@@ -70,10 +70,10 @@ def saved_page(root: Part, source: str, length: int) -> Record | None:
         return None
     places = (page.fields, b"content-location"), (fields, b"snapshot-content-location"), (fields, b"content-location")
     location = next(filter(None, (first(*place) for place in places)), b"")
-    if b"@" in first(fields, b"from") or b"message-id" in fields:
+    if b"@" in first(fields, b"from"):
         if not location or not (b"snapshot-content-location" in fields or source.lower().endswith((".mht", ".mhtml"))):
             return None
-    elif not location and root.media_type != "multipart/related":
+    elif not location and (root.media_type != "multipart/related" or b"message-id" in fields):
         return None
     url = decode_words(to_text(location, page.label))
     return Record(

@@ -127,23 +127,28 @@ class _Runs:
         self._look()
 
     def _look(self) -> None:
+        """Read the start of the next member. One that starts no record is read on, in case it is damaged."""
+        members = self._members
         self._first: bytes | DamageError
         try:
-            self._first = self._members.chunk()
+            first = members.chunk()
+            while not (starts := self._dialect.starts(first)) and not members.between and len(first) < 4 * CHUNK:
+                first += members.chunk(within=True)
+            self._first, self._goes_on = first, bool(first) and not starts
         except DamageError as damage:
-            self._first = damage
-        self.next, self.more = self._members.start, bool(self._first)
+            self._first, self._goes_on = damage, False
+        self.next, self.more = members.start, bool(self._first)
 
     def chunks(self) -> Iterator[bytes]:
-        if isinstance(self._first, DamageError):
-            raise self._first
         while True:
+            if isinstance(self._first, DamageError):
+                raise self._first
             yield self._first
             while not self._members.between:
                 yield self._members.chunk(within=True)
             self.end = self._members.end
             self._look()
-            if isinstance(self._first, DamageError) or not self._first or self._dialect.starts(self._first):
+            if not self._goes_on:
                 return
 
     def recover(self) -> None:

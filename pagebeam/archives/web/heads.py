@@ -84,8 +84,10 @@ class Dialect:
 
     def starts(self, data: bytes) -> bool:
         """Whether a record starts here, blank lines and a byte order mark apart."""
+        if self.start.match(data):
+            return True
         blank = BLANK.match(data, 0, 4096)
-        return self.start.match(data, blank.end() if blank else 0) is not None
+        return blank is not None and self.start.match(data, blank.end()) is not None
 
 
 BLANK = re.compile(rb"(?:[\s\0]|\xef\xbb\xbf)++")
