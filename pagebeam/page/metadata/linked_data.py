@@ -14,19 +14,16 @@ from pagebeam.html.entities import decode_entities
 Node = dict[str, Any]
 
 # What a node is to its page, by how the name of its type ends.
-_WORK, _PAGE, _MEDIA, _THING = "work", "page", "media", "thing"
 _ROLES = {
-    _WORK: ("article", "posting", "report", "recipe", "question", "howto", "creativework", "episode", "blogpost"),
-    _PAGE: ("page",),
-    _MEDIA: ("videoobject", "review", "blog", "imagegallery"),
-    _THING: ("product", "productgroup", "course", "event", "book"),
+    "work": ("article", "posting", "report", "recipe", "question", "howto", "creativework", "episode", "blogpost"),
+    "page": ("page",),
+    "media": ("videoobject", "review", "blog", "imagegallery"),
     "site": ("website",),
 }
 _PROPERTIES = {
-    _WORK: ("headline", "name", "description", "author", "creator", "datePublished", "dateCreated", "dateModified"),
-    _PAGE: ("headline", "author", "datePublished", "dateModified", "description"),
-    _MEDIA: ("author", "datePublished", "uploadDate"),
-    _THING: ("name",),
+    "work": ("headline", "name", "description", "author", "creator", "datePublished", "dateCreated", "dateModified"),
+    "page": ("headline", "author", "datePublished", "dateModified", "description"),
+    "media": ("author", "datePublished", "uploadDate"),
     "site": ("name",),
 }
 _MOST_NODES, _MOST_VALUES = 200, 100
@@ -54,8 +51,8 @@ def read_linked_data(scripts: Iterable[str], titles: str) -> tuple[list[str], li
                 types.append(kind.encode(errors="replace").decode())
                 if role := _role(kind[-40:]):
                     by_role.setdefault(role, []).append(node)
-    if len(works := by_role.get(_WORK, [])) > 1:
-        by_role[_WORK] = _own_works(works, titles)
+    if len(works := by_role.get("work", [])) > 1:
+        by_role["work"] = _own_works(works, titles)
     facts = []
     for role, members in by_role.items():
         for name in (*_PROPERTIES[role], "publisher"):

@@ -10,12 +10,12 @@ from selectolax.lexbor import LexborNode
 from pagebeam.html.entities import decode_entities
 from pagebeam.html.tags import tag_id
 from pagebeam.page.metadata.linked_data import read_linked_data
+from pagebeam.page.metadata.titles import LONGEST_TITLE, Site
 
-# The names under which each fact is stated, the most trusted first. `work.`, `page.`, `media.`, `thing.` and `site.`
+# The names under which each fact is stated, the most trusted first. `work.`, `page.`, `media.` and `site.`
 # are nodes of JSON-LD, `@` marks microdata, and `<>` an element; the others are names of `<meta>` elements.
 SOURCES = {
     "title": "work.headline og:title twitter:title <title> page.headline work.name",
-    "product": "thing.name",
     "description": "description og:description twitter:description work.description page.description dc.description",
     "author": """work.author citation_author author parsely-author article:author sailthru.author dc.creator
         dcterms.creator byl og:author og:article:author cxenseparse:author dc.author article:author_name authors
@@ -58,6 +58,7 @@ class Stated:
     types: list[str] = field(default_factory=list)
     base_href: str | None = None
     language: str | None = None
+    site_names: list[str] = field(default_factory=list)
     facts: dict[str, list[tuple[int, str]]] = field(default_factory=dict)
 
     def values(self, fact: str) -> list[str]:
@@ -100,7 +101,11 @@ def read_stated(root: LexborNode, declarations: list[LexborNode]) -> Stated:
             if (kind := node.attributes.get("type")) and "ld+json" in kind.lower():
                 scripts.append(node.text())
         elif tag == _LINK:
-            if (kind := node.attributes.get("rel")) and "canonical" in kind.lower() and (href := node.attributes.get("href")):
+            if (
+                (kind := node.attributes.get("rel"))
+                and "canonical" in kind.lower()
+                and (href := node.attributes.get("href"))
+            ):
                 found.append(("<link>", href))
         elif tag == _META:
             get = node.attributes.get
@@ -129,7 +134,12 @@ def read_stated(root: LexborNode, declarations: list[LexborNode]) -> Stated:
                 facts[fact] = [(rank, value)]
             elif len(values := facts[fact]) < _MOST_VALUES:
                 insort(values, (rank, value), key=_RANK)
-    stated.titles = list(filter(None, map(plain, dict.fromkeys(stated.values("title")[:8]))))
+    titles = [plain(title)[:LONGEST_TITLE] for title in dict.fromkeys(stated.values("title")[:8])]
+    names = map(plain, dict.fromkeys(stated.values("site")[:4]))
+    stated.site_names = [name for name in names if name and "://" not in name]
+    address = next(iter(stated.values("canonical")), "")
+    site = Site(stated.site_names, address.partition("//")[2].partition("/")[0])
+    stated.titles = list(dict.fromkeys([site.strip(title) for title in titles if title]))
     stated.description = stated.first("description")
     stated.types[:0] = stated.values("og_type")[:1]
     return stated

@@ -1,0 +1,114 @@
+"""Names, out of author fields and bylines."""
+
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from itertools import takewhile
+
+# What stands before the names in a byline.
+_VERBS = """written posted published created submitted started reported authored story text words article post blog recipe
+    geschrieben verfasst veröffentlicht erstellt gepostet artikel beitrag écrit publié rédigé posté escrito publicado
+    scritto geschreven skrevet skriven"""
+_BY = "by von par por door av af di przez"
+_NOUNS = """author authors author(s) writer byline autor autorin autoren autor:in autor/in autor*in autora auteur
+    auteure autrice autore tekst text texte texto автор авторы текст yazar oleh penulis 作者 记者 記者 文 撰文 著者"""
+# Words that describe a person, or belong to the page around a name, and are no part of one.
+_ROLES = """editor editors editor-in-chief writer writers reporter correspondent contributor columnist journalist manager
+    director founder co-founder cofounder ceo cto cmo coo president specialist expert analyst consultant strategist
+    engineer lead head officer senior chief associate coordinator producer photographer educator professor marketer
+    redakteur redakteurin korrespondent korrespondentin journalistin journaliste rédacteur rédactrice moderator"""
+_DEGREES = "phd md rd rdn ms msc ma mba mph rn cpa cfp cfa esq dvm bsc ba bs lcsw lmft lpc psyd cscs cpt jd ld do"
+_NO_NAMES = """author authors autor autorin autoren by share follow subscribe comment comments kommentar kommentare reply
+    replies read more about posts post articles view views profile bio contact email e-mail home login updated published
+    posted written reviewed edited last date min mins minutes ago unknown null none undefined n/a anonymous
+    facebook twitter linkedin instagram photo photos foto fotos image images getty bild your our this how what why
+    category categories tags uncategorized table print teilen mehr über name website member members joined user"""
+_PARTICLES = (
+    """von van vom de der den del della da das dos du di la le el al bin ben ibn ter ten zu y e af of the for"""
+)
+_MOST_NAMES, _LONGEST_NAME, _LONGEST_FIELD = 50, 60, 1000
+
+
+def _any_of(words: str) -> str:
+    return "|".join(map(re.escape, sorted(words.split(), key=len, reverse=True)))
+
+
+LABEL = rf"(?:(?:(?:{_any_of(_VERBS)})\s+)?(?:{_any_of(_BY)})(?:\s*:|(?=\s)|$)|(?:{_any_of(_NOUNS)})\s*(?:[:：/]|$|\n))"
+_LEADING = rf"(?i)^\W{{0,4}}{LABEL}\s*"
+_END = r"\s[-–—]\s|[|•·(\[@©]|\s(?:on|am|le|in|at|for|für|from|via|with contributions|[Uu]pdated|[Pp]ublished)\s|\s\d"
+_BETWEEN = r"(\s*[,;，、]\s*(?:and\s|&\s)?|\s(?:and|AND|And|und|et|och|og|en|и|with|&|\+|/)\s)"
+_ROLE_WORDS, _DEGREE_WORDS, _NO_NAME_WORDS, _PARTICLE_WORDS = (
+    frozenset(words.split()) for words in (_ROLES, _DEGREES, _NO_NAMES, _PARTICLES)
+)
+_compiled = cache(re.compile)
+
+
+def stated_names(values: Iterable[str]) -> list[str]:
+    """The names in the values of an author field, each once.
+
+    >>> stated_names(["By Nora Quill, PhD and Émile Tarrant", "https://example.org/nora", "Ashby, Toby"])
+    ['Nora Quill', 'Émile Tarrant', 'Toby Ashby']
+    """
+    names = {name.lower(): name for value in values for name in _split_names(value[:_LONGEST_FIELD])}
+    return list(names.values())[:_MOST_NAMES]
+
+
+@lru_cache(1024)
+def _split_names(value: str) -> tuple[str, ...]:
+    if "://" in value or value.startswith(("/", "www.", "{", "#")):
+        return ()
+    value = _compiled(_END).split(_compiled(_LEADING).sub("", value).lstrip("@"), 1)[0]
+    pieces = _compiled(_BETWEEN).split(value)
+    parts = [part.strip(' ,;:-–—/*"') for part in pieces[::2]]
+    if len(parts) == 2 and "," in pieces[1] and _is_inverted(*parts):
+        parts = [f"{parts[1]} {parts[0]}"]
+    names: list[str] = []
+    for part, joint in zip(parts, ["", *pieces[1::2]], strict=False):
+        words = part.lower().split()
+        if names and part.replace(".", "").lower() in ("jr", "sr", "ii", "iii", "inc", "llc", "ltd"):
+            names[-1] += f", {part}"
+        elif names and not _ROLE_WORDS.isdisjoint(words):
+            break
+        elif names and len(words) == 1 and (part.replace(".", "").lower() in _DEGREE_WORDS or joint.strip() == ","):
+            if not part.isascii() and not part.istitle():
+                names.append(part)
+        elif 1 < len(part) <= _LONGEST_NAME and len(words) <= 6 and not _NO_NAME_WORDS.issuperset(words):
+            if any(map(str.isalpha, part)):
+                names.append(part)
+    return tuple(names)
+
+
+def _is_inverted(family: str, given: str) -> bool:
+    """Whether this reads as "Quill, Nora" or "Quill, Nora B."."""
+    words = given.split()
+    if " " in family or not family.istitle() or not given.istitle() or given.lower().strip(".") in ("inc", "ltd"):
+        return False
+    return _ROLE_WORDS.isdisjoint(given.lower().split()) and all(len(word) <= 2 for word in words[1:])
+
+
+def byline_names(pieces: list[str], handles: bool) -> list[str]:
+    """The names at the start of a byline, which is cut at its tags. `handles` admits one word, as forums have.
+
+    >>> byline_names(["By", "Nora Quill", "and", "Toby Ashby", "Senior reporters"], False)
+    ['Nora Quill', 'Toby Ashby']
+    """
+    text, is_open = "", True
+    for piece in pieces[:24]:
+        if not text:
+            piece = _compiled(_LEADING).sub("", piece).lstrip(" :|-–—•·/,")
+        elif not is_open and not _compiled(_BETWEEN).match(f" {piece} "):
+            break
+        text = f"{text} {piece}" if text and piece[0] not in ",;" else text + piece
+        is_open = text.endswith((",", ";", "&", " and", " und", " et", " og", " och"))
+    return list(takewhile(lambda name: _is_name(name, handles), stated_names([text.rstrip(".")])))
+
+
+def _is_name(name: str, handles: bool) -> bool:
+    words = name.split()
+    if not _NO_NAME_WORDS.isdisjoint(name.lower().split()) or ":" in name or name[-1] in "?!":
+        return False
+    if len(words) == 1:
+        return name.lower() not in _ROLE_WORDS and (handles or not name.islower()) and len(name) < 30
+    return (
+        all(not word[0].islower() or word in _PARTICLE_WORDS for word in words) and words[-1].lower() not in _ROLE_WORDS
+    )

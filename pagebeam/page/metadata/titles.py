@@ -1,0 +1,92 @@
+"""A page's own name, without its site's."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+LONGEST_TITLE = 400
+
+words = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|\w+").findall
+_split = re.compile(r"( [-|–—·»«:•/~›>]{1,3} | ?[|｜] ?|: |(?<=[^\0-\u2fff])[-_]{1,2})").split
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_FRONT_PAGES = frozenset({"home", "homepage", "startseite", "accueil", "inicio", "index", "untitled", "blog"})
+
+
+@lru_cache(1024)
+def _key(name: str) -> str:
+    return _NOT_LETTERS.sub("", name.lower()).removeprefix("the").removeprefix("www")
+
+
+class Site:
+    """The names that a site goes by: those it states, and its host's.
+
+    >>> Site([], "www.estuarypost.example").strip("Ferry is back - at last | The Estuary Post")
+    'Ferry is back - at last'
+    """
+
+    def __init__(self, names: Iterable[str], host: str | None) -> None:
+        self._keys = _site_keys(tuple([name[:100] for name in names]), (host or "")[-100:])
+
+    def is_named(self, name: str) -> bool:
+        """Whether this is one of the site's names."""
+        return len(name) < 100 and _key(name) in self._keys
+
+    def strip(self, title: str) -> str:
+        """The title without the site's name at its start, and without the name and all that follows it later on."""
+        pieces = _split(title)
+        if len(pieces) == 1:
+            return title
+        start = 2 if pieces[1] != ": " and self.is_named(pieces[0]) else 0
+        for end in range(start + 2, len(pieces), 2):
+            if pieces[end - 1] != ": " and (self.is_named(pieces[end]) or self.is_named("".join(pieces[end:]))):
+                return "".join(pieces[start : end - 1]).strip() or title
+        return "".join(pieces[start:]).strip() or title
+
+
+@lru_cache(256)
+def _site_keys(names: tuple[str, ...], host: str) -> frozenset[str]:
+    labels = host.removeprefix("www.").split(".")
+    parts = [_split(name)[0] for name in names]
+    return frozenset(map(_key, (*names, *parts, *labels[:-1], host, ".".join(labels[-2:])))) - {""}
+
+
+def title_parts(title: str) -> list[str]:
+    """What stands between the dashes, bars and colons of a title."""
+    return _split(title)[::2]
+
+
+def choose_title(stated: Sequence[str], headline: str, is_h1: bool, site: Site) -> str | None:
+    """The headline where a stated title bears it out or says nothing; else the most trusted stated title."""
+    titles = [site.strip(title) for title in stated]
+    own = [title for title in titles if not site.is_named(title) and title.lower() not in _FRONT_PAGES]
+    headline = "" if site.is_named(headline) else site.strip(headline)
+    if not own:
+        return headline or next(iter(titles), None)
+    if headline in own:
+        return headline
+    if shown := set(words(headline.lower())):
+        best = max(own, key=lambda title: len(shown.intersection(words(title.lower()))))
+        if _bears_out(best, headline, shown, is_h1):
+            return headline
+    return _without_labels(own[0])
+
+
+def _bears_out(title: str, headline: str, shown: set[str], is_h1: bool) -> bool:
+    common = len(shown.intersection(words(title.lower())))
+    parts = title_parts(title.lower())
+    if common == len(shown):
+        is_part = headline.lower() in parts
+        return len(shown) > 3 or (
+            is_h1 and (headline.lower() == parts[0] or (is_part and 3 * len(headline) > len(title)))
+        )
+    return is_h1 and len(shown) > 3 and common >= 0.4 * len(shown)
+
+
+def _without_labels(title: str) -> str:
+    """What follows a bar is a section, a slogan or a site that did not state its name; so is a short tail."""
+    parts = [part.strip() for part in title.replace("｜", "|").split("|")]
+    title = parts[0] if 2 * len(parts[0]) >= max(map(len, parts)) else max(parts, key=len)
+    *head, last = _split(title)
+    if head and head[-1] != ": " and last.count(" ") < 3 and 2 * len(last) < len(title):
+        return "".join(head[:-1])
+    return title
