@@ -47,10 +47,11 @@ class InputFile:
         return f"InputFile({self.source!r}, {self.size}, {self.version!r}, {self.named})"
 
 
-def list_inputs(inputs: Iterable[str], *, base_url: str | None = None) -> list[InputFile]:
+def list_inputs(inputs: Iterable[str], *, base_url: str | None = None, missing_ok: bool = False) -> list[InputFile]:
     """The files that the inputs stand for, each once, in the order of the inputs and then of their names.
 
-    `base_url` goes before the relative lines of an @list.
+    `base_url` goes before the relative lines of an @list. With `missing_ok`, an input that stands for no file yet is
+    no error.
     """
     lister = _Lister()
     for given in map(os.fspath, inputs):
@@ -62,6 +63,9 @@ def list_inputs(inputs: Iterable[str], *, base_url: str | None = None) -> list[I
                     lister.add(_locate(line, given[1:], base_url), listed_in=given[1:])
             else:
                 lister.add(given)
+        except NoMatchError:
+            if not missing_ok:
+                raise
         except OSError as error:
             raise InputError(f"cannot read {_shown(given.removeprefix('@'))}: {error.strerror or error}") from None
     return list(lister.found.values())

@@ -13,10 +13,8 @@ _DAYS = (
 )
 _OFFSET = re.compile(r"([+-])(\d\d?):?(\d\d)?(?!\d)")
 _ZONE = re.compile(r"\b[a-z]{3,4}\b")
-_ZONES = {
-    **{"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7},
-    **{"bst": 1, "cet": 1, "met": 1, "cest": 2, "mest": 2, "eet": 2, "eest": 3, "jst": 9, "kst": 9},
-}
+_ZONES = {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+_ZONES |= {"bst": 1, "cet": 1, "met": 1, "cest": 2, "mest": 2, "eet": 2, "eest": 3, "jst": 9, "kst": 9}
 
 
 def parse_date(text: str) -> datetime | None:

@@ -21,7 +21,7 @@ _NOT_BLANK = re.compile(rb"[^\s\0]")
 
 @dataclass(slots=True)
 class _Frame:
-    """A record, or a damaged stretch, that ends at `end`. The one after it starts at `next`, unless it is the `last`."""
+    """A record, or a damaged stretch, that ends at `end`. The next one starts at `next`, unless this is the `last`."""
 
     head: Head | None
     outcome: payload.Body | Skip | DamageError | LimitError
