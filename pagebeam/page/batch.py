@@ -9,7 +9,6 @@ from pagebeam.errors import LimitError, PagebeamError
 from pagebeam.html.guards import TOO_DEEP
 from pagebeam.limits import MAX_DEPTH
 from pagebeam.page.chrome.decision import REASONS, decide
-from pagebeam.page.chrome.model import Model
 from pagebeam.page.chrome.rules import CONTENT, REGIONS, Rules
 from pagebeam.page.content import write
 from pagebeam.page.draft import Draft
@@ -20,6 +19,8 @@ from pagebeam.page.layout.ranges import where
 from pagebeam.page.layout.shapes import KINDS, Shapes
 from pagebeam.page.links import in_content_at, read_links
 from pagebeam.page.metadata.choice import choose_metadata
+from pagebeam.page.model.features import Features, describe
+from pagebeam.page.model.scoring import Model
 from pagebeam.page.options import Options
 from pagebeam.page.values import Block, Columns, Page
 
@@ -35,12 +36,16 @@ class Batch:
         self._ruled = np.array([draft.chrome != "none" for draft in drafts])
         self.scores = np.full(len(layout.starts), np.nan)
         modelled = np.array([draft.chrome == "model" for draft in drafts])
-        seen = where(modelled[layout.page_of] & ~self.rules.certain & ~self.rules.hidden)
-        if model is not None and len(seen):
-            self.scores[seen] = model.score(layout, self.shapes, self.rules, drafts, seen)
+        self.seen = modelled[layout.page_of] & ~self.rules.certain & ~self.rules.hidden
+        if model is not None and self.seen.any():
+            self.scores[self.seen] = model.score(self.features())
         self.content, self._reasons = decide(
             layout, self.shapes, self.rules, self._ruled, self.scores, options.threshold
         )
+
+    def features(self) -> Features:
+        """What the model is given of the blocks that it has `seen`."""
+        return describe(self.layout, self.shapes, self.rules, self._drafts, self.seen)
 
     def pages(self) -> list[Page | PagebeamError]:
         """Each draft's page, or the error that stands for it."""

@@ -9,8 +9,8 @@ from pagebeam.html.charsets import decode
 from pagebeam.html.document import Document
 from pagebeam.html.guards import check_size
 from pagebeam.page.batch import Batch
-from pagebeam.page.chrome.model import load_model
 from pagebeam.page.draft import PLAIN_TEXT, XHTML, Draft, draft_html, draft_plain, forwarded_texts
+from pagebeam.page.model.scoring import load_model
 from pagebeam.page.options import Options
 from pagebeam.page.ports import MetadataParser, PageParser, Structure, StructureParser, TextExtractor
 from pagebeam.page.selectors import Selectors

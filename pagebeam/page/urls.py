@@ -8,7 +8,7 @@ import can_ada
 class Base:
     """What a page's relative URLs are resolved against: its `<base href>`, else its own URL.
 
-    `url` and `host` are the page's own, in their normal form.
+    `url`, `host` and `path` are the page's own, in their normal form.
 
     >>> Base("https://example.org/a/b", "../c/").resolve(" d e")
     'https://example.org/c/d%20e'
@@ -19,6 +19,7 @@ class Base:
         self._base = page = self._parse(url)
         self._base = self._parse(base_href) or page
         self.url, self.host = (page.href, page.hostname or None) if page else (None, None)
+        self.path = page.pathname if page else ""
 
     def resolve(self, href: str | None) -> str | None:
         """The absolute URL, or None."""

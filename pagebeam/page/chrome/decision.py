@@ -47,9 +47,9 @@ def decide(layout: Layout, shapes: Shapes, rules: Rules, ruled: Mask, scores: Fl
     verdicts.settle(rules.likely & ruled, False, _LIKELY)
     verdicts.settle(rules.certain & ruled, False, _CERTAIN)
     scored = ~np.isnan(scores)
-    if scored.any():
-        short = _short_pages(layout, rules)[layout.page_of] & scored
-        verdicts.settle(short & ~rules.likely, True, _SHORT)
+    short = _short_pages(layout, rules)[layout.page_of] & scored
+    verdicts.settle(short & ~rules.likely, True, _SHORT)
+    if (scored & ~short).any():
         _follow_model(verdicts, layout, shapes, rules, np.where(short, np.nan, scores), threshold)
     verdicts.settle(rules.kept, True, _KEEP)
     verdicts.settle(rules.dropped, False, _DROP)

@@ -1,3 +1,0 @@
-class Model:
-    pass
-def load_model(path): return None

@@ -1,0 +1,110 @@
+"""Trained weights, and the numpy arithmetic that runs them.
+
+Every value is a whole number of `1 / ONE`, and every weight a whole number of `1 / GRAIN`. Sums are then exact in
+whatever order BLAS adds them, so a page's scores depend on neither its batch nor the number of threads.
+"""
+
+from functools import cache
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+
+from pagebeam.errors import PagebeamError
+from pagebeam.page.layout.keys import Keys, hashed
+from pagebeam.page.layout.names import Words
+from pagebeam.page.layout.ranges import Floats, Ints, running, where
+from pagebeam.page.model.features import Features
+from pagebeam.page.model.network import chances
+from pagebeam.page.model.tokens import BAGS
+
+ONE, GRAIN = 64, 512
+SLOT_BITS = 17
+VERSION = 1  # of the features and the network; weights fit only their own
+SHIPPED = Path(__file__).with_name("weights.npz")
+
+
+class Vocabulary:
+    """The words that have an embedding. No two may share a slot."""
+
+    def __init__(self, keys: Keys) -> None:
+        self.keys = keys
+        self._rows = np.zeros(1 << SLOT_BITS, np.uint16)
+        self._rows[hashed(keys, SLOT_BITS)] = np.arange(len(keys))
+
+    def find(self, words: Words) -> tuple[Ints, Ints]:
+        """The bag and the row of each known word, in the order of the bags."""
+        rows = self._rows.take(hashed(words.keys, SLOT_BITS)).astype(np.intp)
+        packed = np.sort((words.owners << 16 | rows)[where(self.keys.take(rows) == words.keys)])
+        return packed >> 16, packed & 0xFFFF
+
+
+class Model:
+    """`arrays` has `vocabulary`, `embeddings`, and a matrix for each layer with the bias as its last row."""
+
+    def __init__(self, arrays: dict[str, np.ndarray]) -> None:
+        self._vocabulary = Vocabulary(arrays["vocabulary"])
+        self._embeddings = arrays["embeddings"].astype(np.int32)
+        self._layers = {name: array.astype(np.float32) / GRAIN for name, array in arrays.items() if array.ndim == 2}
+
+    def score(self, features: Features) -> Floats:
+        """Each block's probability of being content."""
+        count = len(features.blocks)
+        bags = self._bags(features.words, BAGS * count + len(features.groups))
+        blocks = np.concatenate((np.rint(features.blocks * ONE), bags[: BAGS * count].reshape(count, -1)), 1)
+        groups = np.concatenate((np.rint(features.groups * ONE), bags[BAGS * count :]), 1)
+        scores: Floats = chances(self, blocks, groups, features.tree)[-1][:, 0] / _CERTAINTY
+        return scores
+
+    def _bags(self, words: Words, count: int) -> Floats:
+        """The sum of the embeddings in each bag, over the root of their number."""
+        bags, rows = self._vocabulary.find(words)
+        sizes = np.bincount(bags, minlength=count)
+        totals = self.totals(self._embeddings.take(rows, 0)).take(running(sizes), 0)
+        return self.mean(totals[1:] - totals[:-1], np.sqrt(np.maximum(sizes, 1)))
+
+    def _linear(self, name: str, inputs: tuple[Floats, ...]) -> Floats:
+        bias = np.full((len(inputs[0]), 1), ONE, np.float32)
+        return np.concatenate((*inputs, bias), 1) @ self._layers[name]
+
+    def layer(self, name: str, *inputs: Floats) -> Floats:
+        rows = self._linear(name, inputs)
+        np.maximum(rows, np.zeros_like(rows), out=rows)
+        return np.rint(rows, out=rows)
+
+    def chance(self, name: str, *inputs: Floats) -> Floats:
+        return np.rint(_CERTAINTY / 2 * (1 + np.tanh(self._linear(name, inputs) / (2 * ONE))))
+
+    def take(self, rows: np.ndarray, which: Ints) -> np.ndarray:
+        return rows.take(which, 0)
+
+    def totals(self, rows: np.ndarray, weights: Ints | None = None) -> Ints:
+        totals = np.zeros((len(rows) + 1, rows.shape[1]), np.int64)
+        totals[1:] = rows if weights is None else rows * weights.astype(np.float32)[:, None]
+        return totals.cumsum(0, out=totals)
+
+    def mean(self, sums: Ints, weights: np.ndarray) -> Floats:
+        rows = sums.astype(np.float32)
+        rows /= weights.astype(np.float32)[:, None]
+        return np.rint(rows, out=rows)
+
+    def share(self, part: Ints, whole: Ints) -> Floats:
+        return np.rint(ONE * part / (whole + _CERTAINTY)).astype(np.float32)
+
+
+_CERTAINTY = 10_000  # a probability of one
+
+
+@cache
+def load_model(path: str | None = None) -> Model:
+    """The shipped model, or the one in a file that `training` wrote."""
+    try:
+        with np.load(path or SHIPPED, allow_pickle=False) as file:
+            arrays = dict(file)
+    except (OSError, ValueError, TypeError, EOFError, BadZipFile) as error:
+        raise PagebeamError(
+            f"cannot read model weights from {path}: {getattr(error, 'strerror', None) or 'no .npz file'}"
+        ) from error
+    if not np.array_equal(arrays.get("version", ()), VERSION):
+        raise PagebeamError(f"{path} holds no weights for this version of pagebeam: train them again")
+    return Model(arrays)

@@ -1,0 +1,1 @@
+"""Building and scoring the content model. `docs/model.md` has the commands."""

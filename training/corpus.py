@@ -1,0 +1,58 @@
+"""Labelled pages: a folder of sets, each a folder of WARC files and a `truth.jsonl` (plain or gzip) beside them."""
+
+import gzip
+import json
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from pagebeam import DefaultPageParser, Record
+from pagebeam.archives.inputs import list_inputs
+from pagebeam.archives.reading import Reading
+from pagebeam.page.draft import Draft
+
+_SECOND_LEVELS = {"co", "com", "org", "net", "gov", "ac", "edu", "or", "ne"}
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A page and its truth: `text`, or the passages that it must be `with` and `without`."""
+
+    set: str
+    record: Record
+    truth: dict[str, Any]
+
+    @property
+    def site(self) -> str:
+        """The name that a site keeps across its subdomains and countries."""
+        *labels, _ = ["", *(urlsplit(self.record.url or "").hostname or str(self.record.record_id)).split(".")]
+        return labels[-2] if len(labels) > 2 and labels[-1] in _SECOND_LEVELS else labels[-1]
+
+    def fold(self, folds: int) -> int:
+        return zlib.crc32(self.site.encode()) % folds
+
+    def draft(self) -> Draft:
+        record = self.record
+        return DefaultPageParser().prepare(
+            record.body, record.url, label=record.charset, media_type=record.content_type
+        )
+
+
+def read_corpus(folder: Path) -> list[Labelled]:
+    """Every labelled page of every set under the folder."""
+    pages = [page for truth in sorted(folder.rglob("truth.jsonl*")) for page in _read_set(truth)]
+    if not pages:
+        raise SystemExit(f"no labelled pages in {folder}: each set needs WARC files and a truth.jsonl beside them")
+    return pages
+
+
+def _read_set(path: Path) -> Iterator[Labelled]:
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as lines:
+        truths = {truth["record_id"].strip("<>"): truth for truth in map(json.loads, filter(str.strip, lines))}
+    for file in list_inputs([str(path.parent)]):
+        for record in Reading(file):
+            if isinstance(record, Record) and record.record_id in truths:
+                yield Labelled(path.parent.name, record, truths[record.record_id])

@@ -1,0 +1,79 @@
+"""Fitting the network to examples."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
+
+from pagebeam.page.layout.names import Words
+from pagebeam.page.model.features import Features
+from pagebeam.page.model.tokens import KIND_SHIFT, NAME, PATH, TAG, TEXT, TYPE
+from training.examples import Example, common_words, joined
+from training.learner import Learner
+
+EPOCHS = 16
+PAGES = 16
+RATE, MUON_RATE, DECAY = 0.01, 0.01, 0.05
+WORD_DROP = {NAME: 0.3, TAG: 0.05, TEXT: 0.3, TYPE: 0.3, PATH: 0.3}
+KIND_DROP = {NAME: 0.15, TEXT: 0.3, TYPE: 0.3, PATH: 0.3}
+F1_WEIGHT, PASSAGE_WEIGHT, POWER = 1.0, 1.0, 0.75
+
+
+def fit(examples: Sequence[Example], seed: int) -> Learner:
+    """A network that has learned from the examples."""
+    torch.manual_seed(seed)
+    random = np.random.default_rng(seed)
+    learner = Learner(common_words(examples), joined([example.features for example in examples[::8]]))
+    matrices = [layer.weight for layer in learner.layers.values() if len(layer.weight) > 1]
+    others = [parameter for parameter in learner.parameters() if not any(parameter is matrix for matrix in matrices)]
+    optimizers = (
+        torch.optim.Muon(matrices, MUON_RATE, weight_decay=DECAY),
+        torch.optim.AdamW(others, RATE, weight_decay=DECAY, fused=True),
+    )
+    batches = -(-len(examples) // PAGES)
+    steps = EPOCHS * batches
+    schedules = [
+        torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: min((step + 1) / 30, 1 - step / steps))
+        for optimizer in optimizers
+    ]
+    for _ in range(EPOCHS):
+        for chosen in np.array_split(random.permutation(len(examples)), batches):
+            batch = [examples[index] for index in chosen]
+            rounds = learner(joined([_disguised(example.features, random) for example in batch]))
+            _loss(rounds, batch).backward()
+            torch.nn.utils.clip_grad_norm_(learner.parameters(), 1.0, foreach=True)
+            for optimizer, schedule in zip(optimizers, schedules, strict=True):
+                optimizer.step()
+                optimizer.zero_grad()
+                schedule.step()
+    return learner.eval()
+
+
+def _disguised(features: Features, random: np.random.Generator) -> Features:
+    """The page with some of its words unknown, as on a site that is new or in another language."""
+    owners, keys = features.words
+    drops = np.array([1 if random.random() < KIND_DROP.get(kind, 0) else WORD_DROP.get(kind, 0) for kind in range(8)])
+    # A word goes from the whole page or not at all, or its copies would stand in for it.
+    lots = (keys * (random.integers(1 << 63, dtype=np.uint64) | np.uint64(1)) >> np.uint64(48)) / (1 << 16)
+    kept = lots >= drops[keys >> KIND_SHIFT]
+    return features._replace(words=Words(owners[kept], keys[kept]))
+
+
+def _loss(rounds: list[Tensor], batch: Sequence[Example]) -> Tensor:
+    """Cross entropy in which each page weighs the same, plus what each page with a true text lacks of a full F1."""
+    weights = []
+    for _, _, (shares, words, wanted) in batch:
+        weight = ~np.isnan(shares) * (words**POWER if wanted else 1)
+        weights.append(weight / max(weight.sum(), 1) * (1 if wanted else PASSAGE_WEIGHT))
+    weight = torch.from_numpy(np.concatenate(weights).astype(np.float32))
+    shares = torch.from_numpy(np.nan_to_num(np.concatenate([example.labels.shares for example in batch])))
+    loss = cross_entropy(rounds[-1], shares, weight, reduction="sum")
+    loss = loss + 0.3 * sum(cross_entropy(logits, shares, weight, reduction="sum") for logits in rounds[:-1])
+
+    pages = torch.from_numpy(np.arange(len(batch)).repeat([len(example.labels.words) for example in batch]))
+    wanted = torch.tensor([example.labels.wanted for example in batch])
+    kept = rounds[-1].sigmoid() * torch.from_numpy(np.concatenate([example.labels.words for example in batch]))
+    given, right = (torch.zeros(len(batch)).index_add(0, pages, words) for words in (kept, kept * shares))
+    return (loss + F1_WEIGHT * ((1 - 2 * right / (given + wanted + 1)) * (wanted > 0)).sum()) / len(batch)
