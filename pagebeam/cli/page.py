@@ -11,7 +11,7 @@ from pagebeam.cli.flags import add_flags, settings_from
 from pagebeam.cli.terminal import show
 from pagebeam.errors import PagebeamError
 from pagebeam.limits import MAX_BYTES
-from pagebeam.page.chunks import chunk_page
+from pagebeam.page.chunks import chunks_of
 from pagebeam.page.options import EXTRAS
 from pagebeam.units.faults import SettingError
 from pagebeam.units.settings import FILTERS, PARSING, Settings
@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
     for name in values.keys() & {"headings", "links", "blocks"}:
         values[name] = [row._asdict() for row in values[name]]
     if "chunks" in settings.extras:
-        values["chunks"] = [chunk._asdict() for chunk in chunk_page(result.page, settings.chunk_size)]
+        values["chunks"] = [chunk._asdict() for chunk in chunks_of(result.page, settings.chunk_size)]
     show(json.dumps(values, indent=2, ensure_ascii=False, default=lambda day: day.isoformat()))
     return 0
 

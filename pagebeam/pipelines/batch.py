@@ -43,12 +43,12 @@ def run_job(settings: Settings, report: Report = lambda _: None) -> Summary | No
     listed = find_inputs(settings)
     if runner.name == "dataflow" and not runner.dry_run and not all(map(files.is_url, listed)):
         raise SettingError("Dataflow's workers cannot read files of this machine; use URLs such as gs://")
-    with supervised(settings) as supervisor:
-        if runner.dry_run:
+    if runner.dry_run:
+        with supervised(settings) as supervisor:
             _run_plan(settings, runner, supervisor, fresh_plan(settings, listed), report)
-            return None
-        with opened(settings):
-            return run_pass(settings, runner, supervisor, listed, report)
+        return None
+    with opened(settings), supervised(settings) as supervisor:
+        return run_pass(settings, runner, supervisor, listed, report)
 
 
 def checked_runner(settings: Settings) -> Runner:
@@ -82,14 +82,15 @@ def run_pass(
     if look is None:
         files.delete(folder.summary)
     work = plan(settings, listed, look)
-    if work.units:
+    if work.units or runner.only_launches:
         if runner.name == "local":
             supervisor.warm_up(len(work.units))
-        import_beam()
         folder.keep_readable(settings.tables)
         _run_plan(settings, runner, supervisor, work, report)
         if not _finishes_here(runner):
             return None if runner.only_launches else folder.read(folder.summary)
+        if {unit.name for unit in work.units} - {name.partition(".")[0] for name in folder.marker_names()}:
+            raise JobError(f"the workers' parts are not in {folder}: on a cluster, all machines must share that folder")
     return finish(settings, work, supervisor.run)
 
 

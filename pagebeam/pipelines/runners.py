@@ -45,6 +45,8 @@ class Runner:
         name = "local" if name in _LOCAL else name
         if name == "local" and given.direct_running_mode not in ("", "in_memory"):
             raise SettingError("--direct_running_mode would open a port to the network; use --workers")
+        if name != "dataflow" and (given.dry_run or given.template_location):
+            raise SettingError("--dry_run and --template_location are for --runner=DataflowRunner")
         runner = cls(
             name, given.streaming, bool(given.dry_run), bool(given.dry_run or given.template_location), settings.beam
         )

@@ -1,7 +1,9 @@
 """Following inputs on a streaming runner, by matching patterns over and over or by notices of new files."""
 
 import re
+import uuid
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import apache_beam as beam
@@ -13,9 +15,10 @@ from pagebeam.pipelines.launch import launch
 from pagebeam.pipelines.runners import Runner
 from pagebeam.pipelines.wheel import shipping_flags
 from pagebeam.transforms.archives import extract_paths
-from pagebeam.transforms.supervised import count
+from pagebeam.transforms.counters import count
 from pagebeam.units.arrivals import open_for_arrivals
 from pagebeam.units.faults import SettingError
+from pagebeam.units.folder import Folder
 from pagebeam.units.opening import opened
 from pagebeam.units.settings import Settings
 
@@ -29,7 +32,7 @@ def run_stream(settings: Settings, runner: Runner) -> None:
             open_for_arrivals(settings)
     with shipping_flags(runner) as flags:
         pipeline = runner.pipeline(settings.worker_count, 1, flags)
-        extract_paths(_paths(pipeline, settings), settings)
+        extract_paths(_paths(pipeline, settings), replace(settings, out=Folder(settings.out).root), uuid.uuid4().hex)
         launch(pipeline, runner, lambda: None)
 
 

@@ -22,7 +22,7 @@ def watch(settings: Settings, runner: Runner, report: Report) -> Generator[Summa
     if settings.limit or settings.subscription or runner.only_launches:
         raise SettingError("`watch` takes no --limit; --subscription and a dry run need `-- --streaming`")
     before = find_inputs(settings, may_be_empty=True)
-    with supervised(settings) as supervisor, opened(settings):
+    with opened(settings), supervised(settings) as supervisor:
         time.sleep(min(settings.interval, 1))
         is_current, next_retry = False, time.monotonic()
         while True:
@@ -37,5 +37,6 @@ def watch(settings: Settings, runner: Runner, report: Report) -> Generator[Summa
                     summary = run_pass(settings, runner, supervisor, listed, report, Look(unsettled, retry))
                     before, is_current = listed, not unsettled
                     next_retry = time.monotonic() + _SECONDS_BETWEEN_RETRIES if retry else next_retry
-                    yield summary or {}
+                    if summary:
+                        yield summary
             time.sleep(settings.interval)

@@ -1,6 +1,6 @@
 """Pages and failures as Arrow record batches. A new table is a declaration in `tables.py` and a builder here."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from hashlib import sha256
 from typing import Any
 
@@ -8,27 +8,29 @@ import numpy as np
 import pyarrow as pa
 
 from pagebeam.archives.record import Failure, Record
-from pagebeam.page.values import Block, Columns, Heading, Link, Page, Row
+from pagebeam.page.chunks import Chunk, chunks_of
+from pagebeam.page.values import Block, Columns, Heading, Link
 from pagebeam.schemas.arrow import record_batch
 from pagebeam.schemas.parsed import Parsed
 from pagebeam.schemas.tables import ERRORS, Table
 
 _FROM_RECORD = ("record_id", "fetched_at", "status", "content_type", "truncated", "source", "offset", "length")
 
-
-_Builder = Callable[[Table, Sequence[str], Sequence[Parsed]], Mapping[str, Any]]
+_Columns = Mapping[str, Any]
 
 
 def page_id(record: Record, source: str | None) -> str:
-    """The id of a record by its place in `source`. One that came from no file is known by its URL and body."""
-    if source is None:
-        return _digest(f"{record.url} {record.record_id} {record.fetched_at} {record.body!r}")
-    return _digest(f"{record.offset} {record.index} {source}")
+    """The id of a record by its place in `source`. One that has no place is known by its URL and body."""
+    if source is not None and (record.offset is not None or record.index):
+        return _digest(f"{record.offset} {record.index} {source}")
+    return _digest(f"{source} {record.url} {record.record_id} {record.fetched_at} {_digest(record.body)}")
 
 
-def page_batches(tables: Iterable[Table], ids: Sequence[str], pages: Sequence[Parsed]) -> dict[Table, pa.RecordBatch]:
+def page_batches(
+    tables: Iterable[Table], ids: Sequence[str], parsed: Sequence[Parsed], chunk_size: int
+) -> dict[Table, pa.RecordBatch]:
     """The rows of some pages, for each table in which they have any."""
-    built = ((table, _BUILDERS[table.name](table, ids, pages)) for table in tables if table.name != ERRORS.name)
+    built = ((table, _columns(table, ids, parsed, chunk_size)) for table in tables)
     return {table: record_batch(table, columns) for table, columns in built if columns}
 
 
@@ -37,8 +39,25 @@ def error_batch(failures: Sequence[Failure]) -> pa.RecordBatch:
     return record_batch(ERRORS, _attributes(ERRORS, failures))
 
 
-def _digest(text: str) -> str:
-    return sha256(text.encode(errors="surrogatepass")).hexdigest()[:32]
+def _columns(table: Table, ids: Sequence[str], parsed: Sequence[Parsed], chunk_size: int) -> _Columns:
+    match table.name:
+        case "pages":
+            return _pages(table, ids, parsed)
+        case "messages":
+            return _messages(table, ids, parsed)
+        case "headings":
+            return _numbered(table, ids, [Columns.of(Heading, page.headings).columns for _, page in parsed])
+        case "links":
+            return _numbered(table, ids, [Columns.of(Link, page.links).columns for _, page in parsed])
+        case "blocks":
+            return _numbered(table, ids, [Columns.of(Block, page.blocks).columns for _, page in parsed])
+        case "chunks":
+            return _numbered(table, ids, [_by_column(chunks_of(page, chunk_size)) for _, page in parsed])
+    return {}
+
+
+def _digest(text: str | bytes) -> str:
+    return sha256(text.encode(errors="surrogatepass") if isinstance(text, str) else text).hexdigest()[:32]
 
 
 def _attributes(table: Table, items: Sequence[object], **given: Sequence[Any]) -> dict[str, Sequence[Any]]:
@@ -50,7 +69,7 @@ def _attributes(table: Table, items: Sequence[object], **given: Sequence[Any]) -
     return columns
 
 
-def _pages(table: Table, ids: Sequence[str], parsed: Sequence[Parsed]) -> Mapping[str, Any]:
+def _pages(table: Table, ids: Sequence[str], parsed: Sequence[Parsed]) -> _Columns:
     records, pages = zip(*parsed, strict=True)
     return _attributes(
         table,
@@ -63,7 +82,7 @@ def _pages(table: Table, ids: Sequence[str], parsed: Sequence[Parsed]) -> Mappin
     )
 
 
-def _messages(table: Table, ids: Sequence[str], parsed: Sequence[Parsed]) -> Mapping[str, Any]:
+def _messages(table: Table, ids: Sequence[str], parsed: Sequence[Parsed]) -> _Columns:
     mail = {name: record.message for name, (record, _) in zip(ids, parsed, strict=True) if record.message}
     if not mail:
         return {}
@@ -73,32 +92,22 @@ def _messages(table: Table, ids: Sequence[str], parsed: Sequence[Parsed]) -> Map
     return _attributes(table, list(mail.values()), page_id=list(mail), attachments=attachments)
 
 
-def _parts_of_page(row: type[Row], rows_of: Callable[[Page], Sequence[Row]]) -> _Builder:
-    """The builder of a table with many rows for a page, numbered by `position`."""
-
-    def build(table: Table, ids: Sequence[str], parsed: Sequence[Parsed]) -> Mapping[str, Any]:
-        parts = [Columns.of(row, rows_of(page)) for _, page in parsed]
-        counts = np.array([len(part) for part in parts], np.int32)
-        if not counts.any():
-            return {}
-        starts = np.cumsum(counts, dtype=np.int32) - counts
-        columns: dict[str, Any] = {
-            "page_id": pa.array(ids, pa.string()).take(np.repeat(np.arange(len(ids)), counts)),
-            "position": np.arange(counts.sum(), dtype=np.int32) - np.repeat(starts, counts),
-        }
-        for column in table.columns[len(columns) :]:
-            columns[column.name] = values = []
-            for part in parts:
-                values.extend(part.columns[column.name])
-        return columns
-
-    return build
+def _by_column(chunks: Sequence[Chunk]) -> _Columns:
+    return {name: [chunk[place] for chunk in chunks] for place, name in enumerate(Chunk._fields)}
 
 
-_BUILDERS: dict[str, _Builder] = {
-    "pages": _pages,
-    "messages": _messages,
-    "headings": _parts_of_page(Heading, lambda page: page.headings),
-    "links": _parts_of_page(Link, lambda page: page.links),
-    "blocks": _parts_of_page(Block, lambda page: page.blocks),
-}
+def _numbered(table: Table, ids: Sequence[str], pages: Sequence[_Columns]) -> _Columns:
+    """The columns of a table with many rows for a page, from those of each page."""
+    counts = np.array([len(page["text"]) for page in pages], np.int32)
+    if not counts.any():
+        return {}
+    starts = np.cumsum(counts, dtype=np.int32) - counts
+    columns: dict[str, Any] = {
+        "page_id": pa.array(ids, pa.string()).take(np.repeat(np.arange(len(ids)), counts)),
+        "position": np.arange(counts.sum(), dtype=np.int32) - np.repeat(starts, counts),
+    }
+    for column in table.columns[len(columns) :]:
+        columns[column.name] = values = []
+        for page in pages:
+            values.extend(page[column.name])
+    return columns

@@ -167,7 +167,22 @@ BLOCKS = Table(
     on_request=True,
 )
 
-TABLES = (PAGES, HEADINGS, LINKS, MESSAGES, ERRORS, BLOCKS)
+CHUNKS = Table(
+    "chunks",
+    "One row for each passage of a page's content, for search and embeddings.",
+    (
+        _PAGE_ID,
+        _POSITION,
+        Column("url", "string", "The page's URL, with the `#anchor` of the passage's section.", repeats=True),
+        Column("title", "string", "The page's title.", repeats=True),
+        Column("heading_path", "strings", "The headings above the passage, from the top.", repeats=True),
+        Column("text", "string", "The passage: a slice of `pages.content`, of at most `chunk_size` code points."),
+        Column("content_offset", "int32", "Where it starts in `pages.content`, in code points."),
+    ),
+    on_request=True,
+)
+
+TABLES = (PAGES, HEADINGS, LINKS, MESSAGES, ERRORS, BLOCKS, CHUNKS)
 
 ON_REQUEST = ("text", *(c.name for c in PAGES.columns if c.on_request), *(t.name for t in TABLES if t.on_request))
 OPTIONAL = tuple(table.name for table in TABLES if table.optional)

@@ -25,11 +25,17 @@ __all__ = [
 ]
 
 # Names load on first use: the command's own pipeline needs no parser in the process that drives it.
-_HOMES = {"ExtractArchives": "archives", "ExtractPages": "extract", "Parsed": "extract", "WriteTables": "write"}
-_HOMES |= dict.fromkeys(("ReadAllRecords", "ReadRecords"), "read")
+_HOMES = {
+    "archives": ("ExtractArchives",),
+    "dofns": ("ExtractMetadata", "ExtractText", "ParseHtml", "Select"),
+    "extract": ("ExtractPages", "Parsed"),
+    "read": ("ReadAllRecords", "ReadRecords"),
+    "write": ("WriteTables",),
+}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'dofns')}"), name)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{home}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

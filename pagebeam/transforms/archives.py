@@ -10,7 +10,8 @@ import apache_beam as beam
 
 from pagebeam.archives import files
 from pagebeam.transforms.context import for_workers
-from pagebeam.transforms.supervised import Deal, ExtractUnit, Finish, Gather, count
+from pagebeam.transforms.counters import count
+from pagebeam.transforms.supervised import Deal, ExtractUnit, Finish, Gather
 from pagebeam.units.arrivals import open_for_arrivals, unit_for
 from pagebeam.units.faults import SettingError
 from pagebeam.units.folder import Folder
@@ -56,7 +57,7 @@ class ExtractArchives(beam.PTransform):
         return done | Gather() | beam.ParDo(Finish(settings, job, work))
 
 
-def extract_paths(paths: beam.PCollection[Any], settings: Settings, job: str = "stream") -> beam.PCollection[str]:
+def extract_paths(paths: beam.PCollection[Any], settings: Settings, job: str) -> beam.PCollection[str]:
     """Extract each file, given by its path or its `FileMetadata`, whose rows are not in the output yet."""
     return paths | beam.ParDo(_FindUnits(settings)) | beam.Reshuffle() | beam.ParDo(ExtractUnit(settings, job))
 

@@ -1,5 +1,6 @@
 """What a step learns from the pipeline that it is applied in."""
 
+import sys
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +20,14 @@ _GOOGLE_OPTIONS = ("project", "no_auth", "impersonate_service_account")
 def on_dask(pipeline: beam.Pipeline) -> bool:
     """Whether the runner is Dask's, which runs only a pipeline's last branch and knows no tagged outputs."""
     return type(pipeline.runner).__name__ == "DaskRunner"
+
+
+def in_dask_task() -> bool:
+    """`on_dask` for a DoFn, which never sees its pipeline."""
+    try:
+        return bool(sys.modules["distributed"].get_worker())
+    except (KeyError, ValueError):
+        return False
 
 
 def step_settings(step: str, values: dict[str, Any], allowed: tuple[str, ...]) -> Settings:

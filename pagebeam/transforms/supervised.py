@@ -7,19 +7,14 @@ from dataclasses import replace
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.metrics import Metrics
 
 from pagebeam.transforms.context import on_dask
+from pagebeam.transforms.counters import count
 from pagebeam.units.finishing import finish
 from pagebeam.units.planning import Plan
 from pagebeam.units.settings import Settings
 from pagebeam.units.supervisor import Supervisor
 from pagebeam.units.unit import Unit
-
-
-def count(name: str, amount: int = 1) -> None:
-    """Add to one of pagebeam's Beam counters."""
-    Metrics.counter("pagebeam", name).inc(amount)
 
 
 class Deal(beam.PTransform):

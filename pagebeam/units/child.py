@@ -32,7 +32,8 @@ _ONE_THREAD = (
 # Each page's tree is a few MB. By default glibc gives them back to the system, and faults them in for the next page.
 _ALLOCATORS = {
     "MALLOC_MMAP_THRESHOLD_": str(32 * MB),
-    "MALLOC_TRIM_THRESHOLD_": str(128 * MB),
+    "MALLOC_TRIM_THRESHOLD_": str(192 * MB),
+    "MALLOC_TOP_PAD_": str(16 * MB),
     "ARROW_DEFAULT_MEMORY_POOL": "system",
 }
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from pagebeam.archives.reading import Reading
 from pagebeam.archives.record import Failure, Record, Skip
+from pagebeam.page.parser import BATCH_BYTES
 from pagebeam.schemas.parsed import Parsed
 from pagebeam.schemas.rows import page_id
 from pagebeam.units.boundary import attempt, failure_of
-from pagebeam.units.extractor import Drafted, Extractor, is_full
+from pagebeam.units.extractor import Drafted, Extractor
 from pagebeam.units.fingerprint import fingerprint
 from pagebeam.units.parts import Parts
 from pagebeam.units.settings import Settings
@@ -16,18 +17,12 @@ from pagebeam.units.task import Outcome, Place, Task
 from pagebeam.units.unit import Piece, Receipt
 
 
-def reading_of(piece: Piece) -> Reading:
-    """The records of a piece."""
-    start = piece.start if piece.first is None else piece.first
-    return Reading(piece.file, start, piece.end, exact=piece.first is not None, growing=piece.growing)
-
-
 class Extraction:
     """One task, as a worker runs it."""
 
     def __init__(self, task: Task, settings: Settings, extractor: Extractor, slot: Slot) -> None:
         self._task = task
-        self._tables = settings.tables
+        self._settings = settings
         self._extractor = extractor
         self._slot = slot
         self._parts = Parts(task.scratch)
@@ -49,8 +44,8 @@ class Extraction:
                     continue
                 self._batch.append(drafted)
                 self._places.append(place)
-                self._batch_bytes += len(record.body)
-                if is_full(len(self._batch), self._batch_bytes) or self._pages + len(self._batch) == limit:
+                self._batch_bytes += drafted.size
+                if self._batch_bytes >= BATCH_BYTES or self._pages + len(self._batch) == limit:
                     self._finish_batch()
                     if self._pages == limit:
                         break
@@ -86,7 +81,9 @@ class Extraction:
         """The piece's records, and a last failure if the reader itself breaks down."""
         self._slot.say(Step.READ, index, 0, 0, self._pages)
         receipt.head, receipt.digest = fingerprint(piece.file.path, piece.file.size)
-        reading, whole_file = reading_of(piece), Record(b"", source=receipt.source)
+        start = piece.start if piece.first is None else piece.first
+        reading = Reading(piece.file, start, piece.end, exact=piece.first is not None, growing=piece.growing)
+        whole_file = Record(b"", source=receipt.source)
         items, number, last_failure = iter(reading), 0, "it cannot be read"
 
         def advance() -> list[Record | Skip | Failure]:
@@ -129,7 +126,7 @@ class Extraction:
                 self._count(index, result)
         self._batch, self._places, self._batch_bytes = [], [], 0
         self._slot.say(Step.WRITE, 0, 0, 0, self._pages)
-        failures = self._parts.add_pages(self._tables, ids, pages)
+        failures = self._parts.add_pages(self._settings, ids, pages)
         for place, index in enumerate(indexes):
             if place in failures:
                 self._count(index, failures[place])

@@ -1,13 +1,15 @@
 """Records to pages: filters, the parser, and what the archive knows laid over the result."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from datetime import UTC
 from typing import Any, NamedTuple
 
 from pagebeam.archives.record import Failure, Record, Skip
 from pagebeam.html.charsets import decode
-from pagebeam.page.parser import BATCH_BYTES, DefaultPageParser
+from pagebeam.html.guards import check_size
+from pagebeam.page.parser import DefaultPageParser, works_in_batches
 from pagebeam.page.ports import MetadataParser, PageParser, StructureParser, TextExtractor
 from pagebeam.page.values import Page
 from pagebeam.schemas.parsed import Parsed
@@ -18,7 +20,7 @@ from pagebeam.units.plugins import load_plugin, plugin_name
 from pagebeam.units.settings import Settings
 
 _FILTERED = Skip("filter")
-_BATCH_PAGES = 128
+_LEAST_SIZE = 4096
 
 
 class Drafted(NamedTuple):
@@ -27,10 +29,11 @@ class Drafted(NamedTuple):
     record: Record
     draft: Any
 
-
-def is_full(pages: int, size: int) -> bool:
-    """Whether a batch of this many pages and bytes is due: the model and Arrow are cheaper for many pages at once."""
-    return pages >= _BATCH_PAGES or size >= BATCH_BYTES
+    @property
+    def size(self) -> int:
+        """Its share of a batch's `BATCH_BYTES`. The body is held too, and may be far larger than the draft."""
+        body = len(self.record.body)
+        return body + _LEAST_SIZE if isinstance(self.draft, Page) else max(self.draft.size, body // 8)
 
 
 class Extractor:
@@ -38,16 +41,12 @@ class Extractor:
 
     def __init__(self, settings: Settings) -> None:
         self._filters = Filters(settings)
-        self._own_parser: PageParser | None = _port(settings.parser, PageParser)
-        ports = {
-            "structure": _port(settings.structure_parser, StructureParser),
-            "text": _port(settings.text_extractor, TextExtractor),
-            "metadata": _port(settings.metadata_parser, MetadataParser),
-        }
-        parser = attempt("", None, lambda: DefaultPageParser(settings.options, **{k: v for k, v in ports.items() if v}))
+        self._wants_html = "html" in settings.extras
+        parser = attempt("", None, _parser_of, settings)
         if isinstance(parser, Failure):
             raise SettingError(parser.message)
         self._parser = parser
+        self._in_batches = works_in_batches(parser)
 
     def prepare(self, record: Record) -> Drafted | Skip | Failure:
         """Parse one record. This is the step that a hostile page can stall or crash."""
@@ -71,7 +70,7 @@ class Extractor:
 
     def _draft(self, record: Record) -> Drafted:
         message = record.message
-        if self._own_parser is None:
+        if self._in_batches:
             draft = self._parser.prepare(
                 record.body,
                 record.url,
@@ -81,19 +80,26 @@ class Extractor:
                 forwarded=message.forwarded if message else (),
             )
             return Drafted(record, draft)
-        decoded = decode(record.body, label=record.charset, url=record.url, markup=record.content_type != "text/plain")
-        page = self._own_parser.parse(decoded.text, record.url)
+        check_size(len(record.body))
+        is_markup = record.content_type != "text/plain"
+        decoded = decode(record.body, label=record.charset, url=record.url, markup=is_markup)
+        page = self._parser.parse(decoded.text, record.url)
         if not isinstance(page, Page):
             raise TypeError(f"the parser gave {type(page).__name__}, not a pagebeam.Page")
         url = page.url or record.url
-        host = page.host or (host_of(url) if url else None)
-        return Drafted(
-            record, replace(page, url=url, host=host, charset=decoded.charset, charset_source=decoded.source)
-        )
+        known: dict[str, Any] = {
+            "url": url,
+            "host": page.host or (url and host_of(url)),
+            "charset": decoded.charset,
+            "charset_source": decoded.source,
+            "html": page.html or (decoded.text if self._wants_html and is_markup else None),
+            "text": page.text or (page.content if message else None),
+        }
+        return Drafted(record, replace(page, **known))
 
     def _pages(self, batch: Sequence[Drafted]) -> list[Parsed | Skip | Failure]:
         drafts = [drafted.draft for drafted in batch]
-        pages = drafts if self._own_parser else self._parser.finish(drafts)
+        pages = self._parser.finish(drafts) if self._in_batches else drafts
         return [self._result(record, page) for (record, _), page in zip(batch, pages, strict=True)]
 
     def _result(self, record: Record, page: Page | Exception) -> Parsed | Skip | Failure:
@@ -116,6 +122,21 @@ def _with_record(page: Page, record: Record) -> Page:
             published_at=sent and sent.astimezone(UTC),
         )
     return replace(page, **known) if known else page
+
+
+def _parser_of(settings: Settings) -> Any:
+    parser = _port(settings.parser, PageParser)
+    if parser is None:
+        return DefaultPageParser(
+            settings.options,
+            structure=_port(settings.structure_parser, StructureParser),
+            text=_port(settings.text_extractor, TextExtractor),
+            metadata=_port(settings.metadata_parser, MetadataParser),
+        )
+    if isinstance(parser, DefaultPageParser):  # such as `PlainTextParser`, which can fill what `with` asks for
+        parser = copy(parser)
+        parser.options = replace(parser.options, extras={*parser.options.extras, *settings.options.extras})
+    return parser
 
 
 def _port(plugin: object, port: type) -> Any:

@@ -14,8 +14,8 @@ from pagebeam.units.faults import JobError, SettingError
 from pagebeam.units.unit import NAME_PATTERN
 
 _STATE = "_pagebeam"
-_EMPTY = "empty"
-_PART = re.compile(rf"part-((?:bundle-)?{NAME_PATTERN}|{_EMPTY})\.parquet")
+EMPTY = "empty"
+_PART = re.compile(rf"part-({NAME_PATTERN}|{EMPTY})\.parquet")
 
 
 class Folder:
@@ -108,21 +108,21 @@ class Folder:
 
     def keep_readable(self, tables: Iterable[Table]) -> None:
         """Give a table without rows an empty part, so that a query finds its columns; take it from one with rows."""
-        from pagebeam.schemas.arrow import parquet_writer
-
         for table in tables:
             units = self.units_in(table.name)
             if not units:
+                from pagebeam.schemas.arrow import parquet_writer  # slow to load, and a finished job needs none
+
                 with self.scratch() as scratch:
                     parquet_writer(table, local := os.path.join(scratch, "file")).close()
-                    files.put_file(local, self.part(table.name, _EMPTY))
-            elif _EMPTY in units and len(units) > 1:
-                files.delete(self.part(table.name, _EMPTY))
+                    files.put_file(local, self.part(table.name, EMPTY))
+            elif EMPTY in units and len(units) > 1:
+                files.delete(self.part(table.name, EMPTY))
 
     def strays(self, finished: set[str]) -> Iterator[str]:
         """The parts of units that have no marker."""
         for table in TABLES:
-            yield from (self.part(table.name, unit) for unit in self.units_in(table.name) - finished - {_EMPTY})
+            yield from (self.part(table.name, unit) for unit in self.units_in(table.name) - finished - {EMPTY})
 
     def _has_foreign_summary(self) -> bool:
         try:

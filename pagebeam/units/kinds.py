@@ -6,6 +6,8 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 from pagebeam.units.plugins import plugin_name
@@ -56,6 +58,17 @@ def _text(value: Any) -> str:
 
 def _path(value: Any) -> str:
     return os.path.expanduser(_text(os.fspath(value) if isinstance(value, os.PathLike) else value))
+
+
+def _file(value: Any) -> str:
+    if not os.path.isfile(path := _path(value)):
+        raise ValueError(f"no such file: {path!r}")
+    return os.path.abspath(path)
+
+
+def _file_digest(path: str | None) -> str | None:
+    """A file shapes the rows by its bytes, and not by where it lies."""
+    return path and f"sha256:{sha256(Path(path).read_bytes()).hexdigest()}"
 
 
 def _each(check: Callable[[Any], str]) -> Callable[[Any], tuple[str, ...]]:
@@ -152,6 +165,7 @@ def flag_names(flags: Iterable[str]) -> list[str]:
 TEXT = Kind(_text)
 TEXTS = Kind(_each(_text), "append")
 PATH = Kind(_path, state=_redacted)
+FILE = Kind(_file, state=_file_digest)
 PATHS = Kind(_each(_path), None, _redacted)
 SWITCH = Kind(_switch, "store_true")
 COUNT = _number(int, "a whole number above 0", lambda number: number > 0)

@@ -17,7 +17,7 @@ _OPEN = ".open"
 
 
 def publish(folder: Folder, unit: Unit, parts: Mapping[str, str], receipts: Sequence[Receipt]) -> None:
-    """Move a unit's parts into the tables, then write its marker. One that a later run must do again says so by name."""
+    """Move a unit's parts into the tables, then write its marker, whose name tells if a later run must do it again."""
     for table, local in parts.items():
         files.put_file(local, folder.part(table, unit.name))
     is_open = all(receipt.trial or receipt.failure for receipt in receipts)

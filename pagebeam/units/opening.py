@@ -11,22 +11,22 @@ from pagebeam.units.settings import Settings
 
 
 def check_parser(settings: Settings) -> None:
-    """Refuse a selector that does not parse, or a parser that does not load."""
-    if settings.plugins or settings.select or settings.keep or settings.drop or settings.sites:
+    """Refuse a selector that does not parse, or a parser or model that does not load."""
+    if any((settings.plugins, settings.weights, settings.select, settings.keep, settings.drop, settings.sites)):
         from pagebeam.units.extractor import Extractor
 
         Extractor(settings)
 
 
 @contextmanager
-def opened(settings: Settings) -> Iterator[Folder]:
-    """The output folder, locked and claimed for these settings."""
+def opened(settings: Settings, writer: str = "a job") -> Iterator[Folder]:
+    """The output folder, locked and claimed for these settings and this kind of writer."""
     if settings.out.lower().startswith(("http://", "https://")):
         raise SettingError(f"cannot write to {files.redact(settings.out)}: http(s) is for inputs only")
     folder = Folder(settings.out)
     with locked(folder):
         try:
-            folder.claim(settings.stated(lambda setting: setting.shapes_rows), settings.overwrite)
+            folder.claim({"writer": writer, **settings.stated(lambda item: item.shapes_rows)}, settings.overwrite)
         except OSError as error:
             raise SettingError(f"cannot write to {folder}: {reason_of(error)}") from None
         yield folder

@@ -15,6 +15,7 @@ from pagebeam.schemas.parsed import Parsed
 from pagebeam.schemas.rows import error_batch, page_batches
 from pagebeam.schemas.tables import ERRORS, Table
 from pagebeam.units.boundary import attempt
+from pagebeam.units.settings import Settings
 
 _GROUP_BYTES = 16 * 1024 * 1024
 _GROUP_BATCHES = 512
@@ -22,7 +23,7 @@ _FAILURES_IN_BATCH = 256
 
 
 class Parts:
-    """Rows are held until they fill a row group, so memory does not grow with the unit. A table without rows gets no file."""
+    """Rows are held until they fill a row group, so memory stays level. A table without rows gets no file."""
 
     def __init__(self, scratch: str) -> None:
         self._scratch = scratch
@@ -40,17 +41,17 @@ class Parts:
                 writer.close()
             writer.is_open = False
 
-    def add_pages(self, tables: Sequence[Table], ids: Sequence[str], pages: Sequence[Parsed]) -> dict[int, Failure]:
+    def add_pages(self, settings: Settings, ids: Sequence[str], pages: Sequence[Parsed]) -> dict[int, Failure]:
         """Add the rows of some pages. Gives the failures of those whose values fit no column, by their place."""
         if not pages:
             return {}
-        batches = attempt("write", pages[0].record, page_batches, tables, ids, pages)
+        batches = attempt("write", pages[0].record, page_batches, settings.tables, ids, pages, settings.chunk_size)
         if not isinstance(batches, Failure):
             self.add(batches)
             return {}
         if len(pages) == 1:
             return {0: batches}
-        alone = (self.add_pages(tables, [name], [page]) for name, page in zip(ids, pages, strict=True))
+        alone = (self.add_pages(settings, [name], [page]) for name, page in zip(ids, pages, strict=True))
         return {place: failures[0] for place, failures in enumerate(alone) if failures}
 
     def add_failure(self, failure: Failure) -> None:
@@ -73,9 +74,12 @@ class Parts:
         self._add_failures()
         for table in list(self._held):
             self._write(table)
-        for writer in self._writers.values():
+        paths = {name: os.path.join(self._scratch, name) for name in self._writers}
+        for name, writer in self._writers.items():
             writer.close()
-        return {name: os.path.join(self._scratch, name) for name in self._writers}
+            with open(paths[name], "r+b") as file:
+                os.fsync(file)  # or a power cut could leave a marker whose parts are empty
+        return paths
 
     def _add_failures(self) -> None:
         failures, self._failures = self._failures, []

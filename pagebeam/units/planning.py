@@ -52,7 +52,7 @@ def plan(settings: Settings, listed: Mapping[str, InputFile], look: Look | None 
     ledger.sweep()
 
     read, taken = ledger.by_source(), set(keys.values())
-    pieces = []
+    pieces: list[Piece] = []
     for source, file in listed.items():
         if source not in left_alone:
             key = keys.get(source) or next(key for key in _keys(source) if key not in taken)

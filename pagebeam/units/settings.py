@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from typing import Any
 
+from pagebeam.page.chunks import CHUNK_SIZE
 from pagebeam.page.options import CHROME_MODES, EXTRAS, Options, SiteSelectors
 from pagebeam.schemas.tables import ON_REQUEST, OPTIONAL, Table, chosen_tables
 from pagebeam.units import kinds
@@ -14,6 +15,9 @@ from pagebeam.units.kinds import Kind
 
 MB = 1024 * 1024
 PORTS = ("parser", "structure_parser", "text_extractor", "metadata_parser")
+FILTERS = ("urls", "skip_urls", "hosts", "skip_hosts", "languages")
+_OF_DEFAULT_PARSER = ("select", "chrome", "threshold", "weights", "keep", "drop", "sites", *PORTS[1:])
+PARSING = ("extras", "parser", *_OF_DEFAULT_PARSER)
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,7 @@ class Settings:
     without: tuple[str, ...] = _setting(
         kinds.some_of(OPTIONAL), "NAMES", f"Tables to leave out: {kinds.listed(OPTIONAL)}.", ()
     )
+    chunk_size: int = _setting(kinds.COUNT, "N", "The longest passage in `chunks`, in code points.", CHUNK_SIZE)
     select: Mapping[str, str] = _setting(
         kinds.SELECTORS, "NAME=CSS", "Fill `fields[NAME]` with the text of each match, or with `CSS@attribute`.", {}
     )
@@ -76,6 +81,7 @@ class Settings:
     threshold: float = _setting(
         kinds.SHARE, "P", "The model keeps a block above this. Higher is cleaner; lower keeps more.", Options.threshold
     )
+    weights: str | None = _setting(kinds.FILE, "FILE", "A content model of your own. Each worker reads this path.")
     keep: tuple[str, ...] = _setting(kinds.TEXTS, "CSS", "What this matches is content.", ())
     drop: tuple[str, ...] = _setting(kinds.TEXTS, "CSS", "What this matches is chrome.", ())
     sites: Mapping[str, Mapping[str, tuple[str, ...]]] = _setting(
@@ -112,9 +118,7 @@ class Settings:
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "Settings":
         """Settings from config keys or keywords. An unknown key or a wrong value is a `SettingError`."""
-        names = {setting.key: name for name, setting in SETTINGS.items() if setting.key} | {
-            name: name for name in SETTINGS
-        }
+        names = {key: name for name, setting in SETTINGS.items() for key in (name, setting.key or name)}
         checked = {}
         for key, value in values.items():
             name = names.get(key.replace("-", "_"))
@@ -128,7 +132,7 @@ class Settings:
                 raise SettingError(f"{key}: {error}") from None
         settings = cls(**checked)
         if settings.parser:
-            for name in ("chrome", "threshold", "keep", "drop", "sites", "select", *PORTS[1:]):
+            for name in _OF_DEFAULT_PARSER:
                 if getattr(settings, name) != SETTINGS[name].default:
                     raise SettingError(f"{name} is a setting of the default parser, and cannot be used with `parser`")
         return settings
@@ -144,6 +148,7 @@ class Settings:
         return Options(
             chrome=self.chrome,
             threshold=self.threshold,
+            weights=self.weights,
             keep=self.keep,
             drop=self.drop,
             sites={host: SiteSelectors(**selectors) for host, selectors in self.sites.items()},

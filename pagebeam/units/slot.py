@@ -1,4 +1,4 @@
-"""A few bytes of shared memory in which a worker says what it is doing. Its supervisor reads them, even after a crash."""
+"""Shared memory in which a worker says what it is doing. Its supervisor reads that, even after a crash."""
 
 import mmap
 import struct

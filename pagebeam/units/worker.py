@@ -13,6 +13,8 @@ import time
 from contextlib import suppress
 from typing import IO, Any
 
+_FIRST_PAGE = "<h1>Tides</h1><p>High water is at noon, and low water comes some six hours later. <a href=/>Home</a>"
+
 
 def main() -> None:
     """Serve a supervisor."""
@@ -24,6 +26,7 @@ def main() -> None:
     gc.disable()
 
     from pagebeam.archives import files
+    from pagebeam.page.parser import DefaultPageParser
     from pagebeam.units.extraction import Extraction
     from pagebeam.units.extractor import Extractor
     from pagebeam.units.faults import SettingError, reason_of
@@ -46,6 +49,8 @@ def main() -> None:
         return
     if not settings.plugins:
         _keep_pandas_out()
+    # What loads on first use loads now, while no record's deadline runs and the supervisor still starts Beam.
+    DefaultPageParser(settings.options).parse(_FIRST_PAGE, "https://example.org/")
     threading.Thread(target=_beat, args=(settings.seconds_for(128 * 2**20) + 30,), daemon=True).start()
     # Pages make few cycles and many small containers: the default threshold would scan them over and over.
     gc.freeze()

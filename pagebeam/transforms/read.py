@@ -1,0 +1,85 @@
+"""`ReadRecords` and `ReadAllRecords`: files to records."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import apache_beam as beam
+
+from pagebeam.archives import files
+from pagebeam.archives.inputs import InputError, InputFile, list_inputs
+from pagebeam.archives.reading import Reading
+from pagebeam.archives.record import Failure, Record, Skip
+from pagebeam.transforms.context import for_workers
+from pagebeam.transforms.counters import count, count_loss
+from pagebeam.transforms.supervised import Deal
+from pagebeam.units.boundary import attempt
+from pagebeam.units.faults import SettingError
+from pagebeam.units.listing import find_inputs
+from pagebeam.units.settings import Settings
+
+
+class ReadRecords(beam.PTransform):
+    """A `Record` for each page of the inputs, and a `Failure` for each record or file that cannot be read.
+
+    The inputs are those of `pagebeam run`. They are listed when the step is applied, and each file is read whole by
+    one worker.
+    """
+
+    def __init__(self, inputs: Any, *, base_url: str | None = None) -> None:
+        super().__init__()
+        self._settings = Settings.of({"inputs": inputs, "base_url": base_url})
+        if not self._settings.inputs:
+            raise SettingError("ReadRecords needs an input")
+
+    def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection[Record | Failure]:
+        settings = for_workers(self._settings, begin.pipeline)
+        largest_first = sorted(find_inputs(settings).values(), key=lambda file: -(file.size or 0))
+        return begin | Deal(largest_first) | "Read" >> beam.ParDo(_Read(settings.beam))
+
+
+class ReadAllRecords(beam.PTransform):
+    """`ReadRecords` for a PCollection of inputs, as text or as `FileMetadata`. A missing one is a `Failure`."""
+
+    def __init__(self, *, base_url: str | None = None) -> None:
+        super().__init__()
+        self._settings = Settings.of({"base_url": base_url})
+
+    def expand(self, inputs: beam.PCollection[Any]) -> beam.PCollection[Record | Failure]:
+        settings = for_workers(self._settings, inputs.pipeline)
+        return inputs | "List" >> beam.ParDo(_List(settings)) | beam.Reshuffle() | beam.ParDo(_Read(settings.beam))
+
+
+class _List(beam.DoFn):
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def process(self, given: Any) -> Iterator[InputFile | Failure]:
+        files.configure(self._settings.beam)
+        path = os.fspath(getattr(given, "path", given))
+        try:
+            yield from list_inputs([path], base_url=self._settings.base_url)
+        except InputError as error:
+            yield Failure(stage="read", reason="unreadable", message=str(error), source=files.redact(path))
+
+
+class _Read(beam.DoFn):
+    def __init__(self, flags: tuple[str, ...]) -> None:
+        self._flags = flags
+
+    def process(self, file: InputFile | Failure) -> Iterator[Record | Failure]:
+        files.configure(self._flags)
+        for item in [file] if isinstance(file, Failure) else _items(file):
+            count("records")
+            if not isinstance(item, Record):
+                count_loss(item)
+            if not isinstance(item, Skip):
+                yield item
+
+
+def _items(file: InputFile) -> Iterator[Record | Skip | Failure]:
+    reading, whole_file = Reading(file), Record(b"", source=file.source)
+    items = iter(reading)
+    while item := attempt("read", whole_file, lambda: next(items, None)):
+        yield item
+    count("unknown_files", len(reading.unknown))

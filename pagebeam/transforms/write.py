@@ -1,0 +1,151 @@
+"""`WriteTables`: pages and failures to the Parquet tables."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.transforms.window import GlobalWindows
+
+from pagebeam.archives import files
+from pagebeam.archives.record import Failure, Record
+from pagebeam.page.options import EXTRAS
+from pagebeam.page.values import Page
+from pagebeam.schemas.parsed import Parsed
+from pagebeam.schemas.rows import page_id
+from pagebeam.transforms.context import for_workers, step_settings
+from pagebeam.transforms.counters import count, count_loss
+from pagebeam.transforms.extract import ExtractInBatches
+from pagebeam.units.faults import SettingError
+from pagebeam.units.folder import EMPTY, Folder
+from pagebeam.units.opening import opened
+from pagebeam.units.parts import Parts
+from pagebeam.units.settings import Settings
+
+_PAGES_IN_BATCH, _BYTES_IN_BATCH = 256, 8 << 20
+_PAGES_IN_PART = 10_000
+
+
+class WriteTables(beam.PTransform):
+    """Writes each `(record, page)` and each `Failure` as rows, and emits the path of each Parquet file.
+
+    It takes the settings `extras`, `without`, `chunk_size` and `overwrite`, and also writes the `extras` of an
+    `ExtractPages` before it. Rows that are in `out` already are refused, unless the input is a stream.
+    """
+
+    def __init__(self, out: str | os.PathLike[str], **settings: Any) -> None:
+        super().__init__()
+        allowed = ("out", "extras", "without", "chunk_size", "overwrite")
+        self._settings = step_settings("WriteTables", {"out": out, **settings}, allowed)
+
+    def expand(self, results: beam.PCollection[Any]) -> beam.PCollection[str]:
+        settings = for_workers(self._settings, results.pipeline)
+        extras = set(settings.extras)
+        for made in _extras_before(results):
+            if lacking := sorted(set(settings.extras).intersection(EXTRAS) - set(made)):
+                raise SettingError(f"WriteTables cannot write {lacking[0]!r}: name it in the `extras` of ExtractPages")
+            extras.update(made)
+        settings = replace(settings, extras=tuple(sorted(extras)), out=Folder(settings.out).root)
+        with opened(settings, "WriteTables") as folder:
+            if results.is_bounded and any(folder.strays(set())):
+                raise SettingError(f"{folder} already holds tables; use overwrite=True to replace them")
+            folder.keep_readable(settings.tables)
+        # The shuffle passes on the files of one attempt at each bundle, so a retry doubles no row.
+        return (
+            results
+            | beam.WindowInto(GlobalWindows())
+            | "Stage" >> beam.ParDo(_Stage(settings))
+            | beam.Reshuffle()
+            | "Publish" >> beam.Map(_publish, settings)
+        )
+
+
+def _extras_before(results: beam.PCollection[Any]) -> Iterator[tuple[str, ...]]:
+    """The `extras` of each `ExtractPages` that feeds a PCollection."""
+    pending, seen = [results], set()
+    while pending:
+        step = pending.pop().producer
+        if step is not None and step not in seen:
+            seen.add(step)
+            if type(dofn := getattr(step.transform, "fn", None)) is ExtractInBatches:
+                yield dofn.settings.extras
+            else:
+                pending += step.inputs
+
+
+class _Stage(beam.DoFn):
+    """Writes a bundle's parts beside the tables, and emits the table and name of each."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._folder = Folder(settings.out)
+
+    def start_bundle(self) -> None:
+        files.configure(self._settings.beam)
+        self._parts: Parts | None = None
+        self._open = ExitStack()
+        self._batch: list[Parsed] = []
+        self._batch_bytes = self._pages = 0
+        self._staged: list[tuple[str, str]] = []
+
+    def process(self, result: tuple[Record, Page] | Failure, timestamp: Any = beam.DoFn.TimestampParam) -> None:
+        self._timestamp = timestamp
+        if self._parts is None:
+            self._parts = self._open.enter_context(Parts(self._open.enter_context(self._folder.scratch())))
+        if isinstance(result, Failure):
+            self._parts.add_failure(result)
+            return
+        if not isinstance(result, tuple) or len(result) != 2 or not isinstance(result[1], Page):
+            raise TypeError(f"WriteTables takes what ExtractPages emits, not a {type(result).__name__}")
+        self._batch.append(Parsed(*result))
+        self._batch_bytes += len(result[0].body)
+        if len(self._batch) >= _PAGES_IN_BATCH or self._batch_bytes >= _BYTES_IN_BATCH:
+            self._add_batch(self._parts)
+            if self._pages >= _PAGES_IN_PART:
+                self._stage(self._parts)
+
+    def finish_bundle(self) -> Iterator[Any]:
+        if self._parts:
+            self._add_batch(self._parts)
+            self._stage(self._parts)
+        for part in self._staged:
+            yield GlobalWindows.windowed_value(part, self._timestamp)
+
+    def _add_batch(self, parts: Parts) -> None:
+        batch, self._batch, self._batch_bytes = self._batch, [], 0
+        failures = parts.add_pages(self._settings, [page_id(record, record.source) for record, _ in batch], batch)
+        for failure in failures.values():
+            count_loss(failure)
+            parts.add_failure(failure)
+        count("pages_written", len(batch) - len(failures))
+        self._pages += len(batch)
+
+    def _stage(self, parts: Parts) -> None:
+        name = uuid.uuid4().hex[:20]
+        with self._open:
+            for table, local in parts.close().items():
+                files.put_file(local, _staged_path(self._folder, table, name))
+                self._staged.append((table, name))
+        self._parts, self._pages = None, 0
+
+
+def _staged_path(folder: Folder, table: str, name: str) -> str:
+    return files.join(folder.staged, f"{table}-{name}")
+
+
+def _publish(part: tuple[str, str], settings: Settings) -> str:
+    """Move a staged part into its table. It may be done twice."""
+    files.configure(settings.beam)
+    folder = Folder(settings.out)
+    staged, path = _staged_path(folder, *part), folder.part(*part)
+    with suppress(FileNotFoundError):
+        if folder.remote:
+            files.put_bytes(files.read_bytes(staged), path)
+        else:
+            files.put_file(staged, path)
+    files.stat(path)  # raises if the part is in neither place
+    files.delete((staged, folder.part(part[0], EMPTY)))
+    return path
