@@ -12,9 +12,9 @@ from pagebeam.cli.terminal import tell
 from pagebeam.errors import PagebeamError
 from pagebeam.units.faults import SettingError
 from pagebeam.units.folder import Folder
-from pagebeam.units.settings import PORTS, Settings
+from pagebeam.units.settings import PARSING, PORTS, Settings
 
-_PAGE_SETTINGS = ("select", "chrome", "threshold", "keep", "drop", "sites")
+_PAGE_SETTINGS = tuple(name for name in PARSING if name not in ("extras", *PORTS))
 
 
 def declare(parser: argparse.ArgumentParser) -> None:

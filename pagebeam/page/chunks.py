@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
+from pagebeam.page.outline import locate
 from pagebeam.page.values import Heading, Page
 
 CHUNK_SIZE = 1000  # code points: about 250 tokens of English
@@ -41,8 +42,11 @@ def chunks_of(page: Page, size: int = CHUNK_SIZE) -> list[Chunk]:
     if size < 1:
         raise ValueError(f"size must be at least 1, not {size!r}")
     content, title = page.content or "", page.title[:_LONGEST_LABEL] if page.title else None
+    headings = [heading for heading in page.headings if heading.in_content]
+    if any(heading.content_offset is None for heading in headings):  # as from a user's own parser
+        headings = locate(headings, content)
     chunks = []
-    for path, start, body, end in _sections(content, page.headings):
+    for path, start, body, end in _sections(content, headings):
         url, names = _section_url(page.url, path), [heading.text[:_LONGEST_LABEL] for heading in path]
         while (start := _text_from(content, start)) < end:
             stop = end if end - start <= size else _cut(content, max(start, body), start + size)
@@ -60,7 +64,7 @@ def _sections(content: str, headings: Sequence[Heading]) -> Iterator[tuple[list[
     start = body = 0
     for heading in headings:
         offset = heading.content_offset
-        if offset is None or not body <= _text_from(content, offset) < len(content):
+        if offset is None or not (start <= offset < len(content) and body <= _text_from(content, offset)):
             continue
         if offset > body or (path and heading.level <= path[-1].level):
             yield path, start, body, offset

@@ -12,9 +12,10 @@ from pagebeam.page.batch import Batch
 from pagebeam.page.draft import PLAIN_TEXT, XHTML, Draft, draft_html, draft_plain, forwarded_texts
 from pagebeam.page.model.scoring import load_model
 from pagebeam.page.options import Options
+from pagebeam.page.outline import locate
 from pagebeam.page.ports import MetadataParser, PageParser, Structure, StructureParser, TextExtractor
 from pagebeam.page.selectors import Selectors
-from pagebeam.page.values import Heading, Metadata, Page
+from pagebeam.page.values import Metadata, Page
 
 BATCH_BYTES = 3 << 20  # enough to spread numpy's cost for each call, and little enough to stay in the CPU's cache
 
@@ -185,11 +186,4 @@ def _overridden(page: Page, overrides: dict[str, Any]) -> Page:
     page = replace(page, **overrides)
     if "content" not in overrides or "headings" in overrides:
         return page
-    content, start = page.content or "", 0
-    headings: list[Heading] = []
-    for heading in page.headings:
-        found = content.find(heading.text, start) if heading.in_content else -1
-        start = max(start, found + len(heading.text) * (found >= 0))
-        offset = content.rfind("\n", 0, found) + 1 if found >= 0 else None
-        headings.append(heading._replace(in_content=found >= 0, content_offset=offset))
-    return replace(page, headings=headings)
+    return replace(page, headings=locate(page.headings, page.content or ""))
