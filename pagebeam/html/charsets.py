@@ -190,4 +190,4 @@ def _reads_as(body: bytes, name: str) -> bool:
 def _detect(body: bytes, url: str | None, markup: bool) -> str | None:
     from pagebeam.html.detection import detect  # loads charset-normalizer, which few pages need
 
-    return detect(body, markup=markup, language=declared_language(body) if markup else None, url=url)
+    return detect(body, language=declared_language(body) if markup else None, url=url)

@@ -5,6 +5,7 @@ cost an ordinary one a few percent of its parse. `rehearsal` then decides.
 """
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pagebeam.errors import LimitError
-from pagebeam.html.lexbor import top_level
+from pagebeam.html.lexbor import depth_of, subtrees, template_content, top_level
 from pagebeam.html.rehearsal import ATTRIBUTE, MAX_ATTRIBUTES, MAX_REOPENED, TOO_DEEP, rehearse
 from pagebeam.html.tags import FORMATTING
 from pagebeam.html.whitespace import SPACES
@@ -22,15 +23,18 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-_HARMLESS_BYTES = 4096
+_HARMLESS_BYTES, _HARMLESS_TAGS = 4096, 256
+_ROW, _SAMPLED = 1024, 8  # the first eighth of each KiB is the sample
 _FEW_TAGS = 4096  # a page that looks ordinary and has no more is not scanned
 _MANY_TAGS, _MANY_START_TAGS = 50_000, 20_000  # with no more, plain nesting costs the parser under a second
-_STRIDE = 16_384
+_STRIDE = 32_768
 
 _LONG_TAG = re.compile(rb"<[a-zA-Z][^\s/>]*+(?:%b){%d}" % (ATTRIBUTE, MAX_ATTRIBUTES))
 _LONG_LIST = re.compile(rb"""=(?:"[^">]*+>[^"]*+"|'[^'>]*+>[^']*+')(?:%b){%d}""" % (ATTRIBUTE, MAX_ATTRIBUTES))
+_NO_END_TAG = re.compile(rb"(?:^|/)[^/]{32}")
 _SCRIPT_END = re.compile(rb"</script|-->", re.I)
 _EQUALS = ord("=")
+_LINK = 1  # the number of `<a>`, the first of the formatting tags
 
 
 def check_size(size: int) -> None:
@@ -41,54 +45,53 @@ def check_size(size: int) -> None:
 
 def check_shape(markup: bytes, scripting: bool = True) -> None:
     """Refuse markup on which the parser would spend time or memory out of all proportion to its size."""
-    if len(markup) > _HARMLESS_BYTES and (_may_pile_up(markup) or _may_hold_long_tag(markup)):
+    if len(markup) <= _HARMLESS_BYTES:
+        return
+    if _may_hold_long_tag(markup) or (not _looks_ordinary(markup) and _may_pile_up(markup)):
         rehearse(markup, scripting)
 
 
 def check_depth(tree: LexborHTMLParser) -> None:
     """Refuse a tree whose elements, those in templates included, are nested past the limit."""
-    # In document order the depth grows by at most one a step, so every 512th element shows whether any can be too deep.
+    if not any(looks_deep(part.traverse(), above) for part, above in subtrees(tree)):
+        return
+    level = top_level(tree)
+    for _ in range(MAX_DEPTH):
+        parents = (template_content(node) if node.tag == "template" else node for node in level)
+        if not (level := [child for parent in parents for child in parent.iter() if child.is_element_node]):
+            return
+    raise LimitError(TOO_DEEP)
+
+
+def looks_deep(elements: Iterable[LexborNode], above: int = 0) -> bool:
+    """Whether any of a subtree's elements, given in document order, may lie past the limit on nesting.
+
+    The depth grows by at most one a step, so every 512th element tells.
+    """
     step = MAX_DEPTH // 2
-    parts = [(node, 1) for node in top_level(tree) if node.first_child is not None or node.tag == "template"]
-    while parts:
-        root, depth = parts.pop()
-        sampled = (_levels_below(root, node) for node in islice(root.traverse(), 0, None, step))
-        if any(depth + levels + step > MAX_DEPTH for levels in sampled):
-            level = [root]
-            for _ in range(depth, MAX_DEPTH + 1):
-                if not (level := [child for node in level for child in node.iter() if child.is_element_node]):
-                    break
-            else:
-                raise LimitError(TOO_DEEP)
-        parts += [
-            (content, depth + _levels_below(root, content) - 1)
-            for content in root.template_fragments()
-            if content.first_child is not None
-        ]
+    return any(above + depth_of(node) + step > MAX_DEPTH for node in islice(elements, 0, None, step))
 
 
-def _levels_below(root: LexborNode, node: LexborNode | None) -> int:
-    levels, top = 0, root.mem_id
-    while node is not None and node.mem_id != top:
-        levels, node = levels + 1, node.parent
-    return levels
+def _looks_ordinary(markup: bytes) -> bool:
+    """Whether a sample shows few tags, with text between them and end tags all along."""
+    import numpy as np  # slow to load, and small documents do without
+
+    sample = np.ndarray((len(markup) // _ROW, _ROW // _SAMPLED), np.uint8, markup, strides=(_ROW, 1)).ravel()
+    tags = sample[1:][sample[:-1] == ord("<")].tobytes()  # the byte after each `<`
+    few = len(tags) <= min(_FEW_TAGS // _SAMPLED, len(sample) // 32)
+    return few and tags.count(b"/") * 7 >= len(tags) * 2 and not _NO_END_TAG.search(tags)
 
 
 def _may_pile_up(markup: bytes) -> bool:
-    """Whether there are very many tags, hardly any end tags, or many formatting tags that stay open over many later tags."""
-    import numpy as np  # slow to load, and small documents do without
+    """Whether there are very many tags, hardly any end tags, or many formatting tags that stay open over many more."""
+    import numpy as np
 
     size = len(markup) - 3
     data = np.frombuffer(markup, np.uint8)
     is_start = data[:size] == ord("<")
     tags = int(np.count_nonzero(is_start))
-    if tags > _MANY_TAGS:
-        return True
-    if tags <= _FEW_TAGS and tags * 32 < size:
-        half_of_end_tags = np.count_nonzero(np.frombuffer(markup, "<u2", size // 2) == int.from_bytes(b"</", "little"))
-        if tags < 16 or half_of_end_tags * 7 > tags:
-            return False
-
+    if not _HARMLESS_TAGS < tags <= _MANY_TAGS:
+        return tags > _MANY_TAGS
     starts = is_start.nonzero()[0]
     closing = data[1:].take(starts) == ord("/")
     end_tags = np.count_nonzero(closing)
@@ -102,13 +105,14 @@ def _may_pile_up(markup: bytes) -> bool:
     if not len(places):
         return False
     kinds, steps = kinds.take(places), 1 - 2 * closing.take(places)
+    lengths = (starts.take(places + 1, mode="clip") - starts.take(places))[steps > 0]
+    weight = 1 + int(lengths.sum()) // (256 * len(lengths) + 1)  # attributes are copied with each reopened element
+    steps[kinds == _LINK] = 0  # a link closes the one before it, so all of them count as one
     # An end tag of one kind closes no other kind, and one that comes early closes nothing.
     never_closed = np.bincount(kinds, steps).clip(0).sum()
     balance = steps.cumsum()
     open_at_once = (balance - np.minimum.accumulate(np.minimum(balance, 0))).max()
-    lengths = (starts.take(places + 1, mode="clip") - starts.take(places))[steps > 0]
-    weight = 1 + int(lengths.sum()) // (256 * len(lengths) + 1)  # attributes are copied with each reopened element
-    return bool(max(never_closed, open_at_once) * weight * tags > 2 * MAX_REOPENED)
+    return bool((1 + max(never_closed, open_at_once)) * weight * tags > 4 * MAX_REOPENED)
 
 
 @cache
@@ -134,18 +138,18 @@ def _may_hold_long_tag(markup: bytes) -> bool:
         if place <= end:
             continue
         end = markup.find(b">", place) % (len(markup) + 1)
-        if end - place > _STRIDE // 4:
+        if end - place > _STRIDE // 8:
             start = markup.find(b"<", markup.rfind(b">", 0, place) + 1, place + 1)
             if start >= 0 and _LONG_TAG.match(markup, start) and not _in_script(markup, start):
                 return True
         # A `>` in a quoted value ends no tag.
         quote = max(markup.rfind(b'"', place, end), markup.rfind(b"'", place, end))
-        if markup[quote - 1] == _EQUALS and _LONG_LIST.match(markup, quote - 1, quote + 2 * _STRIDE):
+        if markup[quote - 1] == _EQUALS and _LONG_LIST.match(markup, quote - 1, quote + _STRIDE):
             return True
     return False
 
 
 def _in_script(markup: bytes, place: int) -> bool:
     """Whether a place is inside a script, where `i<n` and the code after it can look like a tag."""
-    start = markup.rfind(b"<script", max(place - 32 * _STRIDE, 0), place)
+    start = markup.rfind(b"<script", max(place - 16 * _STRIDE, 0), place)
     return start >= 0 and markup.find(b">", start, place) > 0 and not _SCRIPT_END.search(markup, start, place)

@@ -1,5 +1,7 @@
 """How lexbor is called, and the parts of its tree that selectolax keeps out of the way."""
 
+from collections.abc import Iterator
+
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 
@@ -22,3 +24,22 @@ def top_level(tree: LexborHTMLParser) -> list[LexborNode]:
 def template_content(template: LexborNode) -> LexborNode:
     """The node whose children are a template's content. In SVG, that is the element itself."""
     return template if template.first_child is not None else next(iter(template.template_fragments()), template)
+
+
+def subtrees(tree: LexborHTMLParser) -> Iterator[tuple[LexborNode, int]]:
+    """The root and the content of each template, which no walk or selector enters, each with the levels above it."""
+    parts = [(tree.root, 0)] if tree.root else []
+    while parts:
+        part, above = parts.pop()
+        yield part, above
+        templates = (node for node in part.css("template") if node.first_child is None)
+        parts += [(content, above + depth_of(node)) for node in templates for content in node.template_fragments()]
+
+
+def depth_of(element: LexborNode) -> int:
+    """An element's level in its document, fragment or template: 1 at the top."""
+    depth = 0
+    node: LexborNode | None = element
+    while node is not None:
+        depth, node = depth + node.is_element_node, node.parent
+    return depth

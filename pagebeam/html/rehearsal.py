@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from pagebeam.errors import LimitError
-from pagebeam.html.lexbor import build_tree
+from pagebeam.html.lexbor import build_tree, depth_of, subtrees
 from pagebeam.html.tags import FORMATTING, HEADINGS, LINE_LEVEL, PARAGRAPH_LEVEL, RAW_TEXT, VOID
 from pagebeam.limits import MAX_DEPTH
 
@@ -109,16 +109,9 @@ def rehearse(markup: bytes, scripting: bool) -> None:
 def _last_depth(markup: bytes, scripting: bool) -> int:
     """How deep the parser puts an element that follows this markup."""
     tree = build_tree(markup + b"<link pagebeam-probe>", scripting=scripting)
-    parts = [tree.root] if tree.root else []
-    depth = 0
-    while parts:
-        part = parts.pop()
-        if node := part.css_first("[pagebeam-probe]"):
-            while node := node.parent:
-                depth += node.is_element_node
-            return depth
-        parts += part.template_fragments()
-    return depth
+    return next(
+        (above + depth_of(probe) for part, above in subtrees(tree) for probe in part.css("[pagebeam-probe]")), 0
+    )
 
 
 class _OpenElements:
@@ -194,7 +187,7 @@ class _OpenElements:
         self.waiting = []
 
     def _close_implied(self, name: bytes) -> None:
-        if name in (b"rt", b"rp") and self._find(b"ruby") < 0:
+        if name in (b"rt", b"rp") and (self.names[-1] != name or self._find(b"ruby") < 0):
             return
         if name in (b"li", b"dd", b"dt"):  # an item closes the last one, unless another block has opened since
             inner = (self.names[place] for place in reversed(self._special) if place >= 0)

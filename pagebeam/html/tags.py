@@ -24,17 +24,14 @@ LINE_LEVEL = _names(
     "li dt dd tr thead tbody tfoot caption figcaption legend"
 )
 
-FORM_CONTROLS = _names("input button select option optgroup datalist textarea")
-
-# No reader sees what these hold as text: code, metadata, the fallbacks of embedded media, ruby readings.
-DROPPED = FORM_CONTROLS | _names(
+# No reader sees what these hold as text: code, metadata, the fallbacks of embedded media, ruby readings, controls.
+DROPPED = _names(
     "head title script style template noscript noframes noembed iframe svg canvas audio video embed "
-    "rt rp annotation annotation-xml"
+    "rt rp annotation annotation-xml input button select option optgroup datalist textarea"
 )
 
 BOLD = _names("b strong")
 ITALIC = _names("i em")
-STRUCK = _names("s del strike")
 CODE = _names("code kbd samp tt")
 
 # These have no content and no end tag.
