@@ -5,15 +5,17 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import takewhile
 
+from pagebeam.page.metadata.dates import MONTH_NUMBERS
+
 # What stands before the names in a byline.
 _VERBS = """written posted published created submitted started reported authored story text words article post blog recipe
     geschrieben verfasst veröffentlicht erstellt gepostet artikel beitrag écrit publié rédigé posté escrito publicado
     scritto geschreven skrevet skriven"""
-_BY = "by von par por door av af di przez"
+_BY = "by von vom par por door av af di przez"
 _NOUNS = """author authors author(s) writer byline autor autorin autoren autor:in autor/in autor*in autora auteur
     auteure autrice autore tekst text texte texto автор авторы текст yazar oleh penulis 作者 记者 記者 文 撰文 著者"""
 # Words that describe a person, or belong to the page around a name, and are no part of one.
-_ROLES = """editor editors editor-in-chief writer writers reporter correspondent contributor columnist journalist manager
+_ROLES = """licensed certified editor editors editor-in-chief writer writers reporter correspondent contributor columnist journalist manager
     director founder co-founder cofounder ceo cto cmo coo president specialist expert analyst consultant strategist
     engineer lead head officer senior chief associate coordinator producer photographer educator professor marketer
     redakteur redakteurin korrespondent korrespondentin journalistin journaliste rédacteur rédactrice moderator"""
@@ -22,7 +24,9 @@ _NO_NAMES = """author authors autor autorin autoren by share follow subscribe co
     replies read more about posts post articles view views profile bio contact email e-mail home login updated published
     posted written reviewed edited last date min mins minutes ago unknown null none undefined n/a anonymous
     facebook twitter linkedin instagram photo photos foto fotos image images getty bild your our this how what why
-    category categories tags uncategorized table print teilen mehr über name website member members joined user"""
+    category categories tags uncategorized table print teilen mehr über publiziert log sign register datum veröffentlicht account shop free trial membership contributors
+    bluesky mastodon monday tuesday wednesday thursday friday saturday sunday montag dienstag mittwoch donnerstag
+    freitag samstag sonntag name website member members joined user"""
 _PARTICLES = (
     """von van vom de der den del della da das dos du di la le el al bin ben ibn ter ten zu y e af of the for"""
 )
@@ -33,10 +37,13 @@ def _any_of(words: str) -> str:
     return "|".join(map(re.escape, sorted(words.split(), key=len, reverse=True)))
 
 
+LABEL_WORDS = f"{_BY} {_NOUNS}".split()
 LABEL = rf"(?:(?:(?:{_any_of(_VERBS)})\s+)?(?:{_any_of(_BY)})(?:\s*:|(?=\s)|$)|(?:{_any_of(_NOUNS)})\s*(?:[:：/]|$|\n))"
 _LEADING = rf"(?i)^\W{{0,4}}{LABEL}\s*"
-_END = r"\s[-–—]\s|[|•·(\[@©]|\s(?:on|am|le|in|at|for|für|from|via|with contributions|[Uu]pdated|[Pp]ublished)\s|\s\d"
-_BETWEEN = r"(\s*[,;，、]\s*(?:and\s|&\s)?|\s(?:and|AND|And|und|et|och|og|en|и|with|&|\+|/)\s)"
+_END = r"\s[-–—]\s|[|•·⋅»(\[@©]|\s(?:on|am|le|in|at|[Ff]or|für|from|via|[Uu]pdated|[Pp]ublished)\b|\s\d"
+_DATE_START = r"\w+[.,]{0,2}\s\d"
+_NICKNAME = r"\s\(\w+\)(?=\s[A-Z]\w+$)"
+_BETWEEN = r"(\s*[,;，、]\s*(?:and\s|&\s)?|\s(?:and|AND|And|und|et|och|og|и|&|\+|/)\s|(?<=\w\w)\sy\s(?=\w+\s\w)|(?<=[a-z]{3})/(?=[A-Z]\w+\s\w))"
 _ROLE_WORDS, _DEGREE_WORDS, _NO_NAME_WORDS, _PARTICLE_WORDS = (
     frozenset(words.split()) for words in (_ROLES, _DEGREES, _NO_NAMES, _PARTICLES)
 )
@@ -57,6 +64,7 @@ def stated_names(values: Iterable[str]) -> list[str]:
 def _split_names(value: str) -> tuple[str, ...]:
     if "://" in value or value.startswith(("/", "www.", "{", "#")):
         return ()
+    value = _compiled(_NICKNAME).sub("", value)
     value = _compiled(_END).split(_compiled(_LEADING).sub("", value).lstrip("@"), 1)[0]
     pieces = _compiled(_BETWEEN).split(value)
     parts = [part.strip(' ,;:-–—/*"') for part in pieces[::2]]
@@ -96,19 +104,21 @@ def byline_names(pieces: list[str], handles: bool) -> list[str]:
     for piece in pieces[:24]:
         if not text:
             piece = _compiled(_LEADING).sub("", piece).lstrip(" :|-–—•·/,")
+            if len(piece) == 2 and piece.isupper():  # initials, in place of a portrait
+                continue
         elif not is_open and not _compiled(_BETWEEN).match(f" {piece} "):
             break
         text = f"{text} {piece}" if text and piece[0] not in ",;" else text + piece
-        is_open = text.endswith((",", ";", "&", " and", " und", " et", " og", " och"))
+        is_open = text.endswith((",", ";", "&", " and", " und", " et", " og", " och", " y"))
+    if not text or text[0].isdigit() or (len(text) < 60 and _compiled(_DATE_START).match(text)):
+        return []
     return list(takewhile(lambda name: _is_name(name, handles), stated_names([text.rstrip(".")])))
 
 
 def _is_name(name: str, handles: bool) -> bool:
-    words = name.split()
-    if not _NO_NAME_WORDS.isdisjoint(name.lower().split()) or ":" in name or name[-1] in "?!":
+    words, lower = name.split(), name.lower().split()
+    if not (_NO_NAME_WORDS.isdisjoint(lower) and _ROLE_WORDS.isdisjoint(lower)) or ":" in name or name[-1] in "?!":
         return False
     if len(words) == 1:
-        return name.lower() not in _ROLE_WORDS and (handles or not name.islower()) and len(name) < 30
-    return (
-        all(not word[0].islower() or word in _PARTICLE_WORDS for word in words) and words[-1].lower() not in _ROLE_WORDS
-    )
+        return (handles or not name.islower()) and len(name) < 30 and lower[0] not in MONTH_NUMBERS
+    return all(not word[0].islower() or word in _PARTICLE_WORDS for word in words)

@@ -1,20 +1,32 @@
 """Authors and dates, read off the visible page."""
 
 import re
-from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from pagebeam.page.layout.names import AUTHOR, DATE
-from pagebeam.page.metadata.authors import LABEL, byline_names, stated_names
+from pagebeam.page.metadata.authors import LABEL, byline_names
 from pagebeam.page.metadata.dates import Moment, find_dates, read_moment
-from pagebeam.page.metadata.shown import END, FAR, Shown
+from pagebeam.page.metadata.shown import FAR, Shown
 
-_UPDATED = r"updat|modif|edited|revis|reviewed|aktualis|geändert|änderung|\bstand\b|à jour|actualiz|atualiz|aggiorn|обновл|更新"
-_OTHER_DATE = r"joined|since|until|expire|deadline|born|deliver|registered|\bseit\b|\bbis\b"
-_OTHER_CREDIT = r"(?i)review|edited|check|photo|foto|image|bild|illustr|credit|translat|sponsor|powered|design|last "
-_BYLINE = rf"(?i)(?:^|[\d|•·,–—/-]\s?|\n|\b[ap]m\s){LABEL}"
+# What stands before a date or a name and changes its meaning.
+_UPDATED = (
+    r"updat|modif|edited|revis|reviewed|aktualis|geändert|änderung|bearbeitet|\bstand\b|à jour|actualiz|atualiz"
+    r"|aggiorn|bijgewerkt|ppdater|обновл|更新"
+)
+_OTHER_DATE = r"joined|since|until|expire|deadline|born|deliver|registered|last post|\bseit\b|\bbis\b"
+_OTHER_CREDIT = r"review|edited|check|photo|foto|image|bild|illustr|credit|translat|sponsor|powered|design|last |sold"
+_BYLINE = rf"(?:^|[\d|•·,–—/-]\s?|\n|\d\s?[ap]m\s){LABEL}"
+_LONGEST_DATELINE = 120
+_ONE_WORD, _UNNAMED = 6, 3  # handicaps: of a name that is one word, and of a line that no class vouches for
+
 _compiled = cache(re.compile)
+
+
+class Byline(NamedTuple):
+    """Names on the page."""
+
+    distance: int
+    names: list[str]
 
 
 class Dated(NamedTuple):
@@ -22,61 +34,80 @@ class Dated(NamedTuple):
 
     distance: int
     moment: Moment
-    is_update: bool
 
 
-def shown_authors(shown: Shown, page: int) -> tuple[int, list[str]]:
-    """The names in the nearest byline, and its distance."""
-    best: tuple[int, list[str]] = (FAR + 1, [])
-    hints = shown.hints(page, AUTHOR)
-    for distance, element, block, itemprop in hints:
-        if _compiled(_OTHER_CREDIT).search(shown.before(element, block)[-24:]):
+def shown_authors(shown: Shown, page: int) -> Byline | None:
+    """The nearest byline."""
+    best, least = None, FAR + _ONE_WORD + 1
+    for distance, element, block in shown.author_elements[page]:
+        if distance >= least:
+            break
+        if _compiled(_OTHER_CREDIT).search(shown.before(page, element, block)[-24:].lower()):
             continue
-        if names := byline_names(shown.element_pieces(element), True):
-            if distance < FAR:
-                line = byline_names(shown.line_pieces(block, page, 0), True)
-                names = line if names[0] in line else names
-            best = (distance, names)
+        pieces = shown.element_pieces(element)
+        if names := _after_label(pieces) or byline_names(pieces, handles=True):
+            if distance < FAR and names[0] in (more := _with_others(shown, page, block, names[0])):
+                names = more
+            if (cost := distance + _ONE_WORD * (" " not in names[0])) < least:
+                best, least = Byline(distance, names), cost
+    for distance, block in shown.author_lines[page]:
+        if distance + _UNNAMED >= least:
             break
-    for distance, block, line in shown.lines(page):
-        if distance + 3 >= best[0]:
-            break
-        if _compiled(_BYLINE).search(line.decode()):
-            text = "\n".join(shown.line_pieces(block, page, 1))
-            for label in _compiled(_BYLINE).finditer(text, 0, len(line) + 10):
-                if _compiled(_OTHER_CREDIT).search(text[max(label.start() - 16, 0) : label.end()]):
-                    continue
-                if names := byline_names(text[label.end() :].strip().split("\n"), False):
-                    return distance, names
+        if _compiled(_BYLINE, re.I).search(shown.line(block)):
+            names = _after_label(shown.line_pieces(page, block, 1))
+            if names and (cost := distance + _UNNAMED + _ONE_WORD // 2 * (" " not in names[0])) < least:
+                best, least = Byline(distance, names), cost
     return best
 
 
-def shown_dates(shown: Shown, page: int, month_first: bool | None) -> list[Dated]:
-    """The dates near the headline and the text's ends, and those that microdata names, the best first."""
-    found = []
-    for distance, element, block, itemprop in shown.hints(page, DATE):
-        value = shown.values.get(element)
-        moment = read_moment(value, month_first) if value else None
-        label = shown.before(element, block)
-        text = " ".join(shown.element_pieces(element))[:200]
-        for day, start, _ in find_dates(text, month_first):
-            label = f"{label} {text[:start]}"
-            if not moment or abs((moment.day - day).days) == 1:
-                moment = Moment(day, moment and moment.at)
+def _with_others(shown: Shown, page: int, block: int, name: str) -> list[str]:
+    """The names that a line lists from this one on."""
+    if len(shown.line(block).partition(name)[2]) < 6:
+        return []
+    pieces = shown.line_pieces(page, block)
+    return byline_names(pieces[pieces.index(name) :], handles=True) if name in pieces else []
+
+
+def _after_label(pieces: list[str]) -> list[str]:
+    text = "\n".join(pieces)
+    for label in _compiled(_BYLINE, re.I).finditer(text, 0, 160):
+        if not _compiled(_OTHER_CREDIT).search(text[max(label.start() - 16, 0) : label.end()].lower()):
+            return byline_names(text[label.end() :].strip().split("\n"), handles=label.start() > 0)
+    return []
+
+
+def shown_dates(shown: Shown, page: int, month_first: bool | None) -> tuple[Dated | None, Dated | None]:
+    """The nearest date of publication, and the nearest date of an update."""
+    nearest: list[Dated | None] = [None, None]
+
+    def offer(distance: int, moment: Moment, label: str) -> None:
+        label = label.lower()
+        if not _compiled(_OTHER_DATE).search(label):
+            is_update = bool(_compiled(_UPDATED).search(label)) and "publish" not in label[-16:]
+            if (held := nearest[is_update]) is None or distance < held.distance:
+                nearest[is_update] = Dated(distance, moment)
+
+    elements = shown.date_elements[page]
+    for distance, element, block in elements:
+        # Far from the headline, a date is the page's only if it is marked for machines and has no rival.
+        if distance == FAR and element not in shown.values:
+            continue
+        if nearest[0] or (distance == FAR and len({shown.values.get(row[1], "")[:10] for row in elements} - {""}) > 1):
             break
+        value, text = shown.values.get(element), " ".join(shown.element_pieces(element))[:_LONGEST_DATELINE]
+        moment = read_moment(value, month_first) if value else None
+        day, start, _ = next(find_dates(text, month_first), (None, len(text), 0))
+        if day and (not moment or abs((moment.day - day).days) == 1):  # the text is in the page's own zone
+            moment = Moment(day, moment.at if moment else None)
         if moment:
-            label = label.lower()[-30:]
-            if "datepublished" in itemprop and distance < FAR:
-                distance = -1
-            if not _compiled(_OTHER_DATE).search(label):
-                is_update = "modified" in itemprop if "date" in itemprop else bool(_compiled(_UPDATED).search(label))
-                found.append(Dated(distance, moment, is_update))
-    for distance, _, line in shown.lines(page):
-        text, after = line.decode(), 0
-        for day, start, end in find_dates(text, month_first):
-            label, after = text[max(after, start - 30) : start].lower(), end
-            if len(text) < 120 and not _compiled(_OTHER_DATE).search(label):
-                found.append(
-                    Dated(distance + 3 + len(text) // 20, Moment(day), bool(_compiled(_UPDATED).search(label)))
-                )
-    return sorted(found, key=lambda dated: dated.distance)
+            label = f"{shown.before(page, element, block)} {text[:start]}"[-30:]
+            offer(distance, moment, f"{label} {shown.itemprops.get(element, '')}")
+    for distance, block in shown.date_lines[page]:
+        if nearest[0] and distance > nearest[0].distance + 2:
+            break
+        text, after = shown.line(block), 0
+        for day, start, end in find_dates(text, month_first) if len(text) < _LONGEST_DATELINE else ():
+            label = text[max(after, start - 30) : start] if start else shown.label(page, block)
+            offer(distance + _UNNAMED + len(text) // 20, Moment(day), label)
+            after = end
+    return nearest[0], nearest[1]

@@ -16,6 +16,9 @@ from pagebeam.page.metadata.stated import Stated, plain
 from pagebeam.page.metadata.titles import Site, choose_title
 from pagebeam.page.urls import Base
 
+_CLOSE = 10  # a distance at which a byline can be nothing but the page's own
+_DOMAINS_OF_ANY_LAND = ("us", "io", "co", "ai", "tv", "me", "fm", "ca", "ph")
+
 
 def choose_metadata(
     layout: Layout, rules: Rules, content: Mask, stated: Sequence[Stated], bases: Sequence[Base]
@@ -35,7 +38,7 @@ def choose_metadata(
                 "canonical_url": _canonical_url(own, base),
                 "title": choose_title(own.titles, " ".join(headline.split()), is_h1, site),
                 "description": own.description,
-                "authors": _authors(own, shown, page, site),
+                "authors": _authors(own, shown, page, site, bool(published or modified)),
                 "published": published and published.day,
                 "published_at": published and published.at,
                 "modified": modified and modified.day,
@@ -59,19 +62,31 @@ def _robots(stated: Stated) -> list[str]:
     return list(dict.fromkeys(rules.split()))
 
 
-def _authors(stated: Stated, shown: Shown, page: int, site: Site) -> list[str]:
-    fallback: list[str] = []
+def _authors(stated: Stated, shown: Shown, page: int, site: Site, is_dated: bool) -> list[str]:
+    """A stated person, then a byline, then an account's name or the site's own."""
+    doubtful: list[str] = []
     for _, values in groupby(stated.facts.get("author", ()), itemgetter(0)):
         names = stated_names([plain(value) for _, value in values])
-        if people := [name for name in names if not site.is_named(name)]:
-            return people
-        fallback = fallback or names
-    distance, names = shown_authors(shown, page)
-    if distance < FAR:
-        return names
-    if not shown.other_items[page] and (micro := stated_names(map(plain, stated.values("microdata_author")[:1]))):
-        return micro
-    return fallback or names
+        others = [name for name in names if not site.is_named(name)]
+        if any(" " in name or not name.isascii() for name in others):
+            return others
+        doubtful = names if others else doubtful or names
+        if others:
+            break
+    byline = shown_authors(shown, page)
+    if byline and doubtful:
+        is_site, is_full = site.is_named(doubtful[0]), " " in byline.names[0]
+        is_better = is_site or is_full if byline.distance < _CLOSE else is_site and is_full and byline.distance < FAR
+        return byline.names if is_better and not site.is_named(byline.names[0]) else doubtful
+    if byline and byline.distance < (FAR + 1 if is_dated else _CLOSE):
+        return byline.names
+    return doubtful or stated_names(map(plain, _microdata(stated, "microdata_author", shown.replies[page])[:1]))
+
+
+def _microdata(stated: Stated, fact: str, replies: int) -> list[str]:
+    """A `<meta>` element has lost its place in the tree. The first is the page's own if the replies cannot have all."""
+    values = stated.values(fact)
+    return values if len(values) > replies else []
 
 
 def _first_moment(values: list[str], month_first: bool | None) -> Moment | None:
@@ -82,19 +97,49 @@ def _first_moment(values: list[str], month_first: bool | None) -> Moment | None:
 
 
 def _dates(stated: Stated, shown: Shown, page: int, base: Base) -> tuple[Moment | None, Moment | None]:
-    language = (stated.language or "").lower()
-    month_first = language in ("en-us", "en") if language else None
-    published = _first_moment(stated.values("published"), month_first)
-    modified = _first_moment(stated.values("modified") + stated.values("microdata_modified"), month_first)
+    """When the page was published, and when it was modified."""
+    month_first = _writes_month_first(stated.language, base.host)
+    values = stated.values("published")
+    published = _first_moment(values, month_first)
+    modified = _first_moment(stated.values("modified"), month_first)
+    # A date in words is often that of the site's last build.
+    if published and not values[0][:1].isalpha():
+        return _in_own_zone(published, base), modified
+
+    first, update = shown_dates(shown, page, month_first)
+    modified = modified or (update.moment if update else None)
     if published:
-        return published, modified
-    dates = shown_dates(shown, page, month_first)
-    modified = modified or next((d.moment for d in dates if d.is_update and d.distance < FAR), None)
-    published = (
-        next((d.moment for d in dates if not d.is_update and d.distance < END), None)
-        or _first_moment(stated.values("microdata_published"), month_first)
-        or ((day := date_in_url(base.url or "")) and Moment(day))
-        or _first_moment(stated.values("dated"), month_first)
-        or next((d.moment for d in dates if not d.is_update and d.distance < FAR), None)
+        is_better = first and first.distance < _CLOSE and not published.at
+        return first.moment if first and is_better else published, modified
+
+    in_url = date_in_url(base.url or "")
+    micro = [
+        read_moment(value, month_first) for value in _microdata(stated, "microdata_published", shown.replies[page])
+    ]
+    days = [moment.day for moment in micro if moment]
+    ranked = (
+        # Replies come later than what they reply to; teasers come in any order.
+        micro[0] if micro and micro[0] and micro[0].day == min(days) else None,
+        first.moment if first and first.distance < END else None,
+        Moment(in_url) if in_url else None,
+        _first_moment(stated.values("dated"), month_first),
+        first.moment if first else None,
     )
-    return published or None, modified
+    return next(filter(None, ranked), None), modified
+
+
+def _in_own_zone(moment: Moment, base: Base) -> Moment:
+    """Many sites state times in UTC, and have the day of their own zone in the URL."""
+    if moment.at and moment.at.date() == moment.day and not 10 <= moment.at.hour < 14:
+        day = date_in_url(base.url or "")
+        if day and (day - moment.day).days == (-1 if moment.at.hour < 12 else 1):
+            return Moment(day, moment.at)
+    return moment
+
+
+def _writes_month_first(language: str | None, host: str | None) -> bool | None:
+    """Whether 3/4/2021 is in March; None where neither the language nor the country's domain tells."""
+    language, domain = (language or "").lower().replace("_", "-"), (host or "").rpartition(".")[2]
+    if language not in ("", "en", "en-us") or (len(domain) == 2 and domain not in _DOMAINS_OF_ANY_LAND):
+        return False
+    return True if language == "en-us" else None

@@ -34,15 +34,15 @@ _MONTHS = (
     """december dec dezember dez décembre decembre déc diciembre dic dezembro dicembre desember des grudnia grudzień gru
     prosince decembrie aralık joulukuuta декабря декабрь дек грудня δεκεμβρίου δεκ ديسمبر दिसंबर दिसम्बर""",
 )
-_MONTH_NUMBERS = {name: number for number, names in enumerate(_MONTHS, 1) for name in names.split()}
+MONTH_NUMBERS = {name: number for number, names in enumerate(_MONTHS, 1) for name in names.split()}
 _ZONES = {"z": 0, "utc": 0, "gmt": 0, "est": -5, "edt": -4, "pst": -8, "pdt": -7, "cet": 1, "cest": 2}
 # Dates outside these are the defaults of empty fields. 1970-01-01 is one too.
 _FIRST_YEAR, _LAST_YEAR = 1900, 2099
 _LONGEST = 300
 
 _WORD = r"[^\s\d.,:;/|()-]{2,12}"
-_FORMS = rf"""(?x)(?<!\d)(?:
-    (?P<y1>\d{{4}}) \s?[-/.年년]\s? (?P<m1>\d\d?|{_WORD}) \s?[-/.月월\s]\s? (?P<d1>\d\d?)
+_FORMS = rf"""(?x)(?=\d)(?<!\d)(?:
+    (?P<y1>\d{{4}}) (?:\s?[-/.年년]\s?|\s(?=[A-Z])) (?P<m1>\d\d?|{_WORD}) \s?[-/.月월\s]\s? (?P<d1>\d\d?)
   | (?P<d2>\d\d?) (?P<mark>[-/.]) \s? (?P<m2>\d\d?) (?P=mark) \s? (?P<y2>\d{{4}}|\d\d(?![.:]\d))
   | (?P<d3>\d\d?) (?:st|nd|rd|th|er|º)? [-./,\s]{{0,3}} (?:de\s|of\s)? (?P<m3>{_WORD}) [-./,\s]{{0,3}}
         (?:del?\s)? (?P<y3>\d{{4}})
@@ -51,7 +51,7 @@ _FORMS = rf"""(?x)(?<!\d)(?:
 _TIME = (
     r"(?i)[\sT,]{1,3}(\d\d?):(\d\d)(?::(\d\d))?(?:\.\d+)?\s?([ap]m)?\s?(?:(?:gmt|utc)?([-+])(\d\d):?(\d\d)?|([a-z]+))"
 )
-_IN_URL = r"(?<![\da-zA-Z])((?:19|20)\d\d)([-/_]?)(\d\d|[a-z]{3})[-/_]?(\d\d)(?![\da-zA-Z])"
+_IN_URL = r"[-/_]((?:19|20)\d\d)(?:/(\d\d?|[a-z]{3})/(\d\d?)/|[-/_]?(\d\d)[-/_]?(\d\d)(?![\da-zA-Z]))"
 
 _compiled = cache(re.compile)  # on first use: most pages need none of these patterns
 
@@ -117,12 +117,12 @@ def date_in_url(url: str) -> date | None:
     (datetime.date(2021, 3, 4), None)
     """
     match = _compiled(_IN_URL).search(url.partition("?")[0])
-    return _day(*match.group(1, 3, 4)) if match else None
+    return _day(*filter(None, match.groups())) if match else None
 
 
 def _day(year: str, month: str, day: str) -> date | None:
     try:
-        found = date(int(year), int(month) if month.isdecimal() else _MONTH_NUMBERS.get(month.lower(), 0), int(day))
+        found = date(int(year), int(month) if month.isdecimal() else MONTH_NUMBERS.get(month.lower(), 0), int(day))
     except ValueError:
         return None
     return found if _is_plausible(found) else None

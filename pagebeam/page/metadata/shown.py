@@ -1,155 +1,172 @@
 """The places where a page shows its author and its date: around its headline, and at both ends of its text."""
 
-from collections.abc import Iterator
+import re
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
 from pagebeam.page.chrome.rules import Rules
 from pagebeam.page.layout.blocks import Layout
-from pagebeam.page.layout.names import AUTHOR, COMMENT, DATE, PROPERTY
-from pagebeam.page.layout.ranges import Ints, Mask, covered, where
+from pagebeam.page.layout.elements import Attribute
+from pagebeam.page.layout.keys import KeyTable
+from pagebeam.page.layout.names import AUTHOR, COMMENT, DATE, split_words, words_of
+from pagebeam.page.layout.ranges import Ints, Mask, cut, where
+from pagebeam.page.metadata.authors import LABEL_WORDS
 
-FAR = 99  # the distance of a block that is near none of the places
-END = 40  # distances from this one up lie at the end of the text
+# A block's distance is counted in blocks. From END on it lies at the end of the text; FAR is near none of the places.
+END, FAR = 40, 99
+
 _LEAST_PARAGRAPH, _LONGEST_LINE = 120, 200  # bytes
-_MOST_HINTS, _MOST_LINES = 12, 24
-_OTHER_ITEMS = ("comment", "review", "answer", "listitem", "imageobject")
-_PROFILES = (
-    "/author",
-    "/autor",
-    "/auteur",
-    "/profil",
-    "/staff/",
-    "/contributor",
-    "/writer",
-    "/user",
-    "/member",
-    "/by/",
-)
+_MOST_CANDIDATES, _MOST_TAGS = 10, 60
+_REPLIES = ("Comment", "Review", "Answer")  # types of microdata
+_OTHER_ITEMS = (*_REPLIES, "ListItem", "ImageObject")
+_PROFILE = re.compile(rb"/(?:authors?|autor(?:en|es?|in)?|auteurs?|profile?s?|staff|contributors?|users?|members?|by)/")
+_LABELS = KeyTable(dict.fromkeys(words_of(list(filter(str.isascii, LABEL_WORDS))).keys.tolist(), 1))
 
 
-class Hint(NamedTuple):
-    """An element whose names, or whose target, suggest an author or a date."""
+class Candidates:
+    """Rows that start with a distance. Indexing by a page gives its nearest rows, the nearest first."""
 
-    distance: int
-    element: int
-    block: int
-    itemprop: str
+    def __init__(self, count: int, pages: Ints, distances: Ints, *columns: Ints) -> None:
+        self._rows = np.stack((distances, *columns), axis=1)[(pages * (FAR + 1) + distances).argsort(kind="stable")]
+        self._bounds = pages.searchsorted(np.arange(count + 1)).tolist()
+
+    def __getitem__(self, page: int) -> list[list[int]]:
+        start, end = self._bounds[page : page + 2]
+        rows: list[list[int]] = self._rows[start : min(end, start + _MOST_CANDIDATES)].tolist() if end > start else []
+        return rows
 
 
 class Shown:
-    """Each block of a batch has a distance from the places of its page; lookups give the nearest first."""
+    """What may be an author or a date on each page of a batch, leaving out comments and reviews.
+
+    `author_elements` and `date_elements` go by names and targets: (distance, element, block). `author_lines` and
+    `date_lines` go by text: (distance, block). `values` and `itemprops` have attributes of the date elements, and
+    `replies` counts each page's comments and reviews in microdata.
+    """
 
     def __init__(self, layout: Layout, rules: Rules, content: Mask) -> None:
-        self._layout, elements = layout, layout.elements
-        self._text = layout.text.tobytes()
+        self._layout, self._text = layout, layout.text.tobytes()
+        self._bounds: list[int] = layout.pages.tolist()
+        elements, count = layout.elements, len(rules.headlines)
         flags = layout.names.flags | layout.names.id_flags
-        hinted = where(flags & (AUTHOR | DATE | COMMENT) != 0)
         paragraphs = where(content & (layout.prose >= _LEAST_PARAGRAPH))
-        headlines, pages = rules.headlines, layout.pages
-        # The lead is the first paragraph after the headline.
-        leads = np.append(paragraphs, pages[-1])[paragraphs.searchsorted(np.maximum(headlines + 1, pages[:-1]))]
-        leads = np.where(leads < pages[1:], leads, headlines)
-
-        types = elements.attribute("itemtype")
-        is_other = [value.lower().endswith(_OTHER_ITEMS) for value in elements.values(types)]
-        items = types.owners[np.array(is_other, np.bool_)]
-        others = np.union1d(hinted[flags[hinted] & COMMENT != 0], items)
-        for marks in (headlines, leads):
-            mark = marks[elements.page_of[others]]
-            others = others[(mark < layout.firsts[others]) | (mark >= layout.lasts[others])]
-        self.other_items = np.bincount(elements.page_of[items], minlength=len(leads)).tolist()
+        leads = np.append(paragraphs, layout.pages[-1])[
+            paragraphs.searchsorted(np.maximum(rules.headlines + 1, layout.pages[:-1]))
+        ]
+        leads = np.where(leads < layout.pages[1:], leads, -1)
+        others = self._others(flags, rules.headlines, leads)
         in_others = layout.blocks_in(others)
         paragraphs = paragraphs[~in_others[paragraphs]]
-        ends = np.append(-1, paragraphs)[paragraphs.searchsorted(pages[1:])]
-        distances = np.append(_distances(layout, rules, ~in_others, leads, np.where(ends < pages[:-1], -1, ends)), FAR)
+        ends = np.append(-1, paragraphs)[paragraphs.searchsorted(layout.pages[1:])]
+        distances = _distances(layout, rules.headlines, leads, np.where(ends < layout.pages[:-1], -1, ends))
 
-        lines = where((distances[:-1] < FAR) & (layout.sizes <= _LONGEST_LINE))
-        self._lines = self._by_page(
-            layout.page_of[lines], distances[lines], lines, layout.starts[lines], layout.ends[lines]
+        lines = where((distances[:-1] < FAR) & (layout.sizes <= _LONGEST_LINE) & ~in_others)
+        self.author_lines, self.date_lines = (
+            Candidates(count, layout.page_of[chosen], distances[chosen], chosen) for chosen in _telling(layout, lines)
         )
 
-        links = layout.hrefs.only(distances[self._blocks_of(layout.links)] < END)
-        targets = zip(links.owners.tolist(), elements.values(links), strict=True)
-        flags[[link for link, href in targets if _is_profile(href)]] |= AUTHOR
+        is_line = np.zeros(len(distances), np.bool_)
+        is_line[lines] = ~rules.certain[lines] & (distances[lines] < END)
+        flags[_profile_links(layout, layout.hrefs.only(is_line[self._blocks_of(layout.links)]))] |= AUTHOR
         hinted = where(flags & (AUTHOR | DATE) != 0)
-        hinted = hinted[
-            ~covered(elements.opens[others], elements.closes[others], len(elements.tag_starts))[elements.opens[hinted]]
-        ]
-        blocks = self._blocks_of(hinted)
-        chosen = np.zeros(len(flags), np.bool_)
-        chosen[hinted] = True
-        self._itemprops = elements.value_map("itemprop", chosen)
-        self.values = elements.value_map("content", chosen) | elements.value_map("datetime", chosen)
-        self._hints = {}
-        for flag in (AUTHOR, DATE):
-            own = flags[hinted] & flag != 0
-            self._hints[flag] = self._by_page(
-                elements.page_of[hinted[own]], distances[blocks[own]], hinted[own], blocks[own]
-            )
+        hinted = hinted[~elements.inside(others)[elements.opens[hinted]]]
+        is_date = np.zeros(len(flags), np.bool_)
+        is_date[hinted] = flags[hinted] & DATE != 0
+        self.itemprops = elements.value_map("itemprop", is_date)
+        self.values = elements.value_map("content", is_date) | elements.value_map("datetime", is_date)
+        has_text = layout.close_places[hinted] - layout.open_places[hinted] > 2
+        self.author_elements, self.date_elements = (
+            Candidates(count, elements.page_of[chosen], distances[blocks], chosen, blocks)
+            for chosen in (hinted[has_text & (flags[hinted] & AUTHOR != 0)], hinted[is_date[hinted]])
+            for blocks in (self._blocks_of(chosen),)
+        )
+
+    def _others(self, flags: Ints, *marks: Ints) -> Ints:
+        """The comments and the items of microdata, but for those that hold a page's headline or its lead."""
+        layout, elements = self._layout, self._layout.elements
+        types = elements.attribute("itemtype")
+        names = elements.values(types)
+        replies = types.owners[[i for i, name in enumerate(names) if name.endswith(_REPLIES)]]
+        self.replies: list[int] = np.bincount(elements.page_of[replies], minlength=len(marks[0])).tolist()
+        items = types.owners[[i for i, name in enumerate(names) if name.endswith(_OTHER_ITEMS)]]
+        others = np.union1d(where(flags & COMMENT != 0), items)
+        for blocks in marks:
+            mark = blocks[elements.page_of[others]]
+            others = others[(mark < layout.firsts[others]) | (mark >= layout.lasts[others])]
+        return others
 
     def _blocks_of(self, chosen: Ints) -> Ints:
-        """The block in which each element's text begins."""
-        return self._layout.ends.searchsorted(self._layout.open_places[chosen], "right")
+        """The block in which each element's text begins; for an element with none, a block of its page beside it."""
+        layout = self._layout
+        pages = layout.elements.page_of[chosen]
+        blocks = np.minimum(layout.ends.searchsorted(layout.open_places[chosen], "right"), layout.pages[pages + 1] - 1)
+        return np.where(blocks < layout.pages[pages], -1, blocks)
 
-    def _by_page(self, pages: Ints, distances: Ints, *columns: Ints) -> list[Ints]:
-        rows = np.stack((distances, *columns), axis=1)[(pages * (FAR + 1) + distances).argsort(kind="stable")]
-        return [
-            rows[start:end] for start, end in pairwise(pages.searchsorted(np.arange(len(self._layout.pages))).tolist())
-        ]
+    def line(self, block: int) -> str:
+        """The text of a block."""
+        return self._text[self._layout.starts[block] : self._layout.ends[block]].decode()
 
-    def hints(self, page: int, flag: int) -> list[Hint]:
-        """The elements that suggest an `AUTHOR` or a `DATE`."""
-        rows = self._hints[flag][page][:_MOST_HINTS].tolist()
-        return [Hint(*row, self._itemprops.get(row[1], "").lower()) for row in rows]
+    def label(self, page: int, block: int) -> str:
+        """The block before this one, if that is short and has no digit."""
+        text = self.line(block - 1) if block > self._bounds[page] and self._layout.sizes[block - 1] < 24 else ""
+        return "" if any(map(str.isdigit, text)) else text
 
-    def lines(self, page: int) -> Iterator[tuple[int, int, bytes]]:
-        """The distance, the block and the text of each short block near the places."""
-        for distance, block, start, end in self._lines[page][:_MOST_LINES].tolist():
-            yield distance, block, self._text[start:end]
+    def before(self, page: int, element: int, block: int) -> str:
+        """The few words that lead up to an element."""
+        place = int(self._layout.open_places[element])
+        start = int(self._layout.starts[block]) if block >= 0 else place
+        if start >= place:
+            return self.label(page, block)
+        return self._text[max(start, place - 32) : place].decode(errors="ignore")
 
     def element_pieces(self, element: int) -> list[str]:
         """The start of an element's text, cut at its tags."""
         return self._pieces(self._layout.elements.opens[element], self._layout.elements.closes[element])
 
-    def line_pieces(self, block: int, page: int, more: int) -> list[str]:
+    def line_pieces(self, page: int, block: int, more: int = 0) -> list[str]:
         """The same for a block, and so many of those after it."""
-        last = min(block + more, self._layout.pages[page + 1] - 1)
+        last = min(block + more, self._bounds[page + 1] - 1)
         return self._pieces(self._layout.tags[block], self._layout.last_tags[last])
 
-    def before(self, element: int, block: int) -> str:
-        """The few words that lead up to an element."""
-        layout = self._layout
-        place = layout.open_places[element]
-        start = layout.starts[block] if block < len(layout.starts) else place
-        if start >= place and block > layout.pages[layout.elements.page_of[element]] and layout.sizes[block - 1] < 30:
-            start = layout.starts[block - 1]
-        return self._text[max(start, place - 40) : place].decode(errors="ignore")
-
     def _pieces(self, first: int, last: int) -> list[str]:
-        places = dict.fromkeys(self._layout.places[first : min(last, first + 60) + 1].tolist())
-        pieces = [
-            self._text[start : min(end, start + 300)].decode(errors="ignore").split() for start, end in pairwise(places)
-        ]
-        return [" ".join(words) for words in pieces if words]
+        places = self._layout.places[first : min(last, first + _MOST_TAGS) + 1].tolist()
+        text, stop = self._text, places[0] + 2 * _LONGEST_LINE
+        pieces = [text[start : min(end, stop)] for start, end in pairwise(places) if end > start]
+        lines = b"\n".join(pieces).decode(errors="ignore").replace("\xa0", " ").split("\n")
+        return list(filter(None, map(str.strip, lines)))
 
 
-def _is_profile(href: str) -> bool:
-    return any(part in href for part in _PROFILES)
-
-
-def _distances(layout: Layout, rules: Rules, own: Mask, leads: Ints, ends: Ints) -> Ints:
-    """How far each block is from its page's headline, its lead or its last paragraph, in blocks and with a handicap."""
-    distances = np.full(len(own), FAR)
-    # A place, the reach before and after it, and the handicap.
-    for places, before, after, handicap in ((rules.headlines, 5, 16, 0), (leads, 8, 3, 6), (ends, 0, 8, END)):
+def _distances(layout: Layout, headlines: Ints, leads: Ints, ends: Ints) -> Ints:
+    """How far each block is from its page's headline, its lead or its last paragraph; and then FAR, for block -1."""
+    distances = np.full(len(layout.starts) + 1, FAR)
+    # A place, the reach before and after it, and its handicap.
+    for places, before, after, handicap in ((headlines, 6, 18, 0), (leads, 8, 3, 12), (ends, 1, 10, END)):
         steps = np.arange(-before, after + 1)
         blocks = places[:, None] + steps
-        costs = handicap + np.where(steps < 0, -2 * steps, steps) + np.zeros_like(blocks)
+        costs = np.broadcast_to(handicap + np.maximum(-2 * steps, steps), blocks.shape)
         fits = (places >= 0)[:, None] & (blocks >= layout.pages[:-1, None]) & (blocks < layout.pages[1:, None])
         distances[blocks[fits]] = np.minimum(distances[blocks[fits]], costs[fits])
-    distances[~own] = FAR
-    distances[rules.headlines[rules.headlines >= 0]] = FAR
+    distances[headlines] = FAR
     return distances
+
+
+def _profile_links(layout: Layout, hrefs: Attribute) -> Ints:
+    """The links that lead to a person's page."""
+    text, offsets = cut(layout.elements.data, hrefs.starts, hrefs.ends)
+    return hrefs.owners[offsets.searchsorted([match.start() for match in _PROFILE.finditer(text.data)], "right") - 1]
+
+
+def _telling(layout: Layout, lines: Ints) -> tuple[Ints, Ints]:
+    """The lines that may have a byline's label, and those with digits enough for a date."""
+    starts, ends = layout.starts[lines], layout.ends[lines]
+    text, offsets = cut(layout.text, starts, ends)
+
+    def count(found: Mask) -> Ints:
+        return np.diff(where(found).searchsorted(offsets))
+
+    # A label in another script ends in a colon; a full-width one is told by its first byte.
+    labelled = (count((text == ord(":")) | (text == 0xEF)) > 0) & (count(text > 0x7F) > 5)
+    owners, keys = split_words(layout.text, starts, ends)
+    labelled[owners[_LABELS[keys] > 0]] = True
+    return lines[labelled], lines[count(text - np.uint8(ord("0")) < 10) >= 4]

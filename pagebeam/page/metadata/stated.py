@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 from pagebeam.html.entities import decode_entities
 from pagebeam.html.tags import tag_id
 from pagebeam.page.metadata.linked_data import read_linked_data
-from pagebeam.page.metadata.titles import LONGEST_TITLE, Site
+from pagebeam.page.metadata.titles import LONGEST_TITLE, Site, site_names
 
 # The names under which each fact is stated, the most trusted first. `work.`, `page.`, `media.` and `site.`
 # are nodes of JSON-LD, `@` marks microdata, and `<>` an element; the others are names of `<meta>` elements.
@@ -29,14 +29,14 @@ SOURCES = {
     "dated": """date dc.date dcterms.date dc.date.created dcterms.created date.created created media.datepublished
         media.uploaddate""",
     "modified": """work.datemodified article:modified_time og:article:modified_time og:updated_time page.datemodified
-        article:modified datemodified dcterms.modified dc.date.modified date.modified last-modified lastmod""",
+        article:modified datemodified dcterms.modified dc.date.modified date.modified last-modified lastmod
+        @datemodified""",
     "site": "og:site_name site.name work.publisher page.publisher application-name",
     "canonical": "<link> og:url",
     "og_type": "og:type",
     "robots": "robots",
     "microdata_author": "@author",
     "microdata_published": "@datepublished @datecreated",
-    "microdata_modified": "@datemodified",
 }
 _FACTS = {name: (rank, fact) for fact, names in SOURCES.items() for rank, name in enumerate(names.split())}
 _META, _LINK, _SCRIPT, _TITLE, _BASE = map(tag_id, ("meta", "link", "script", "title", "base"))
@@ -135,8 +135,7 @@ def read_stated(root: LexborNode, declarations: list[LexborNode]) -> Stated:
             elif len(values := facts[fact]) < _MOST_VALUES:
                 insort(values, (rank, value), key=_RANK)
     titles = [plain(title)[:LONGEST_TITLE] for title in dict.fromkeys(stated.values("title")[:8])]
-    names = map(plain, dict.fromkeys(stated.values("site")[:4]))
-    stated.site_names = [name for name in names if name and "://" not in name]
+    stated.site_names = site_names(list(map(plain, dict.fromkeys(stated.values("site")[:4]))), titles)
     address = next(iter(stated.values("canonical")), "")
     site = Site(stated.site_names, address.partition("//")[2].partition("/")[0])
     stated.titles = list(dict.fromkeys([site.strip(title) for title in titles if title]))

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 LONGEST_TITLE = 400
+_LONGEST_HEADLINE = 200
 
-words = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|\w+").findall
+_words = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|\w+").findall
 _split = re.compile(r"( [-|–—·»«:•/~›>]{1,3} | ?[|｜] ?|: |(?<=[^\0-\u2fff])[-_]{1,2})").split
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _FRONT_PAGES = frozenset({"home", "homepage", "startseite", "accueil", "inicio", "index", "untitled", "blog"})
@@ -14,7 +15,7 @@ _FRONT_PAGES = frozenset({"home", "homepage", "startseite", "accueil", "inicio",
 
 @lru_cache(1024)
 def _key(name: str) -> str:
-    return _NOT_LETTERS.sub("", name.lower()).removeprefix("the").removeprefix("www")
+    return _NOT_LETTERS.sub("", name.lower().replace("&", "and")).removeprefix("the").removeprefix("www")
 
 
 class Site:
@@ -38,7 +39,9 @@ class Site:
             return title
         start = 2 if pieces[1] != ": " and self.is_named(pieces[0]) else 0
         for end in range(start + 2, len(pieces), 2):
-            if pieces[end - 1] != ": " and (self.is_named(pieces[end]) or self.is_named("".join(pieces[end:]))):
+            if ": " not in pieces[end - 1 : end + 2] and (
+                self.is_named(pieces[end]) or self.is_named("".join(pieces[end:]))
+            ):
                 return "".join(pieces[start : end - 1]).strip() or title
         return "".join(pieces[start:]).strip() or title
 
@@ -50,36 +53,44 @@ def _site_keys(names: tuple[str, ...], host: str) -> frozenset[str]:
     return frozenset(map(_key, (*names, *parts, *labels[:-1], host, ".".join(labels[-2:])))) - {""}
 
 
-def title_parts(title: str) -> list[str]:
-    """What stands between the dashes, bars and colons of a title."""
-    return _split(title)[::2]
+def site_names(stated: Sequence[str], titles: Sequence[str]) -> list[str]:
+    """The stated names of a site. Some sites give a page's whole title as one; the name is then its last part."""
+    names = [_split(name)[-1] if name in titles and name != titles[0] else name for name in stated]
+    return [name for name in names if name and "://" not in name]
 
 
 def choose_title(stated: Sequence[str], headline: str, is_h1: bool, site: Site) -> str | None:
     """The headline where a stated title bears it out or says nothing; else the most trusted stated title."""
+    if headline in stated and not site.is_named(headline):
+        return site.strip(headline)
     titles = [site.strip(title) for title in stated]
     own = [title for title in titles if not site.is_named(title) and title.lower() not in _FRONT_PAGES]
     headline = "" if site.is_named(headline) else site.strip(headline)
     if not own:
         return headline or next(iter(titles), None)
-    if headline in own:
-        return headline
-    if shown := set(words(headline.lower())):
-        best = max(own, key=lambda title: len(shown.intersection(words(title.lower()))))
-        if _bears_out(best, headline, shown, is_h1):
-            return headline
-    return _without_labels(own[0])
+    if not headline:
+        return _without_labels(own[0])
+    for title in own:
+        # What a headline has before the title, or sets apart without the title's dash, is a kicker or a badge.
+        if headline.endswith(title) and 2 * len(title) > len(headline) and title.count(" ") > 4:
+            return title
+        kicker, rest = (pieces := _split(title, 1))[0], pieces[-1]
+        if headline in (kicker + rest, f"{kicker} {rest}") and len(rest) > len(kicker):
+            return rest
+    return headline if _bears_out(own, headline, is_h1) else _without_labels(own[0])
 
 
-def _bears_out(title: str, headline: str, shown: set[str], is_h1: bool) -> bool:
-    common = len(shown.intersection(words(title.lower())))
-    parts = title_parts(title.lower())
-    if common == len(shown):
-        is_part = headline.lower() in parts
-        return len(shown) > 3 or (
-            is_h1 and (headline.lower() == parts[0] or (is_part and 3 * len(headline) > len(title)))
-        )
-    return is_h1 and len(shown) > 3 and common >= 0.4 * len(shown)
+def _bears_out(titles: list[str], headline: str, is_h1: bool) -> bool:
+    if not is_h1:
+        return any(headline in _split(title) and 2 * len(headline) > len(title) for title in titles)
+    stated, lower = " ".join(titles).lower(), headline.lower()
+    shown = set(_words(lower))
+    common = len(shown.intersection(_words(stated)))
+    if len(shown) <= 2 and 3 * len(headline) < len(titles[0]):  # a section's name, unless the title opens with it
+        return stated.startswith(lower)
+    if common == len(shown) or titles[0].lower() in lower:
+        return 0 < common and len(headline) <= _LONGEST_HEADLINE
+    return len(headline) <= _LONGEST_HEADLINE and (common > 1 if len(shown) > 7 else 3 < len(shown) <= 2 * common)
 
 
 def _without_labels(title: str) -> str:
@@ -87,6 +98,6 @@ def _without_labels(title: str) -> str:
     parts = [part.strip() for part in title.replace("｜", "|").split("|")]
     title = parts[0] if 2 * len(parts[0]) >= max(map(len, parts)) else max(parts, key=len)
     *head, last = _split(title)
-    if head and head[-1] != ": " and last.count(" ") < 3 and 2 * len(last) < len(title):
+    if head and head[-1] != ": " and last.count(" ") < 3 and 2 * len(last) < len(title) and not last[:1].islower():
         return "".join(head[:-1])
     return title
