@@ -106,7 +106,7 @@ class Rules:
             is_main = (own >= LEAST_MAIN_TEXT) & (own > 2 * shown) & ~_has(self._flags[hidden], CHROME & ~ASIDE)
             if is_main.any():
                 is_main &= elements.nesting(hidden).levels == 0
-                is_main &= elements.holds(hidden, landmarks) | (shown < LEAST_MAIN_TEXT // 2) | (own > 20 * shown)
+                is_main &= elements.holds(hidden, landmarks) | (shown < LEAST_MAIN_TEXT // 2) | (own > 5 * shown)
             if not is_main.any():
                 break
             hidden = hidden[~is_main]
@@ -125,7 +125,11 @@ class Rules:
         in_landmark = np.append(layout.blocks_in(self._landmarks), False)
         # A long notice beside a short article is still a notice.
         rivalled = (headlines >= 0) & (in_landmark[headlines] | _has(self._flags[named], WIDGET)) & ~in_landmark[firsts]
-        guarded: Mask = np.where(
+        # A thread can have a form around each post.
+        is_form = self._flags[named] & (CERTAIN | CHROME) == CERTAIN | FORM
+        in_forms = self._page_sums(prose * (layout.blocks_in(named[is_form]) & ~outside), named)
+        forms_hold_text = (in_forms > 10 * LEAST_MAIN_TEXT) & (2 * in_forms > rest + inner)
+        guarded: Mask = (is_form & forms_hold_text & (inner > 0)) | np.where(
             plainly,
             (own > rest) & (has_headline | is_main | (rest == 0)) & ((own >= LEAST_MAIN_TEXT) | is_main),
             np.where(

@@ -10,7 +10,7 @@ import numpy as np
 
 from pagebeam.html.visibility import is_hidden
 from pagebeam.page.layout.elements import DROP_ATTRIBUTE, KEEP_ATTRIBUTE, TAG_NAMES, Attribute, Elements
-from pagebeam.page.layout.keys import PADDING, Keys, KeyTable, load
+from pagebeam.page.layout.keys import PADDING, Keys, KeyTable, key_of, load
 from pagebeam.page.layout.ranges import Bytes, Ints, cut, running, where
 
 # Chrome, by what it is. A tag or a role says so for CERTAIN; a class or an id only suggests it.
@@ -19,6 +19,8 @@ NAV, HEADER, FOOTER, ASIDE, FORM, WIDGET, CERTAIN = (1 << bit for bit in range(7
 MAIN, ARTICLE, KEEP, DROP, HIDDEN, PROPERTY = (1 << bit for bit in range(7, 13))
 # Hints for the metadata.
 AUTHOR, DATE, COMMENT = (1 << bit for bit in range(13, 16))
+# A tab or a folded section, which is hidden only until the reader asks for it.
+PANEL = 1 << 16
 
 CHROME = NAV | HEADER | FOOTER | ASIDE | FORM | WIDGET
 
@@ -31,6 +33,7 @@ WORD_FLAGS = {
     AUTHOR: """author authors byline bylines autor autoren auteur autore writer creator contributor contributors
         username authorname""",
     DATE: "date datum published pubdate publish posted postdate timestamp dateline datetime fecha time created",
+    PANEL: "tab tabs tabbed tabpanel accordion collapse collapsed collapsible expander expandable toggle",
     COMMENT: "comment comments commentlist kommentar kommentare review reviews",
 }
 TAG_FLAGS = {
@@ -139,12 +142,21 @@ class Names:
             attribute = elements.attribute(name)
             hiding = [i for i, value in enumerate(elements.values(attribute)) if _hides(name, value)]
             self.flags[attribute.owners[hiding]] |= HIDDEN
+        self.flags[_only_waiting(elements, self.flags | self.id_flags, role)] &= ~HIDDEN
         # What the body is called describes the whole page; if it is hidden, it waits for a script to show it.
         self.flags[elements.roots[:-1]] = self.id_flags[elements.roots[:-1]] = 0
         if selectors:
             kept = elements.attribute(KEEP_ATTRIBUTE).owners
             self.flags[kept] = self.flags[kept] & ~HIDDEN | KEEP
             self.flags[elements.attribute(DROP_ATTRIBUTE).owners] |= DROP
+
+
+def _only_waiting(elements: Elements, flags: Ints, roles: Attribute) -> Ints:
+    """The hidden elements that a reader gets to see: panels, regions, and the parts of a page that React streams."""
+    ids = elements.attribute("id")
+    streamed = ids.owners[load(elements.data, ids.starts).astype(np.uint16) == key_of(b"S:")]
+    regions = roles.owners[load(elements.data, roles.starts) << np.uint64(8) == key_of(b'\0region"')]
+    return np.concatenate((where(flags & (HIDDEN | PANEL | CHROME) == HIDDEN | PANEL), streamed, regions))
 
 
 def _hides(name: str, value: str) -> bool:
