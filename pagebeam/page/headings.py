@@ -41,7 +41,7 @@ def _anchors(layout: Layout, headings: Ints) -> list[str | None]:
     ids, names = elements.attribute("id"), elements.attribute("name")
     names = names.only(elements.named({"a"})[names.owners])
     anchors: list[str | None] = [None] * len(headings)
-    may_lead = elements.named({"section", "a", "span"})
+    may_lead = elements.named({"section", "a", "span"}) & ~elements.inside(layout.headings)[elements.opens]
     for attribute, leading in ((names, True), (ids, True), (names, False), (ids, False)):
         attribute = attribute.only(attribute.ends > attribute.starts)
         if not len(attribute.owners):

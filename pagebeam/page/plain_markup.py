@@ -6,7 +6,7 @@ from pagebeam.html.whitespace import SPACES
 
 _DEEPEST_QUOTE = 32
 _QUOTE_MARKS = re.compile(r"(?:&gt;[ \t]*)*")
-_URL = re.compile(r"(?:https?://|ftp://|(?<![\w./@-])www\.)(?:[^\s\"&`\u3000-\u303f\uff00-\uffef]|&amp;)+")
+_URL = re.compile(r"(?:(?i:https?|ftp)://|(?<![\w./@-])www\.)(?:[^\s\"&`\u3000-\u303f\uff00-\uffef]|&amp;)+")
 _UNWANTED = re.compile(r"\r\n?|\0")
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
 

@@ -6,6 +6,7 @@ from pagebeam.html.document import Document, check_selector
 from pagebeam.html.text import node_text
 from pagebeam.page.layout.elements import DROP_ATTRIBUTE, KEEP_ATTRIBUTE
 from pagebeam.page.options import Options
+from pagebeam.page.urls import Base
 
 _WITH_ATTRIBUTE = re.compile(r"(.*[^\\])@([\w:.-]+)\s*", re.S)
 
@@ -15,7 +16,7 @@ class Selectors:
 
     def __init__(self, options: Options) -> None:
         self._options = options
-        self._sites = {host.lower().strip("."): site for host, site in options.sites.items()}
+        self._sites = {Base(f"http://{host.strip('.')}").host or host: site for host, site in options.sites.items()}
         self._fields = {
             name: match.groups() if (match := _WITH_ATTRIBUTE.fullmatch(css)) else (css, None)
             for name, css in options.select.items()
@@ -39,7 +40,10 @@ class Selectors:
 
     def mark(self, document: Document, host: str | None) -> None:
         """Set an attribute on the elements to keep and to drop, which the layout reads."""
-        labels = (host or "").split(".")
+        for attribute in (KEEP_ATTRIBUTE, DROP_ATTRIBUTE):  # a page cannot mark itself
+            for node in document.css(f"[{attribute}]"):
+                del node.attrs[attribute]
+        labels = (host or "").rstrip(".").split(".")
         domains = (".".join(labels[start:]) for start in range(len(labels)))
         for group in (self._options, *(self._sites[domain] for domain in domains if domain in self._sites)):
             for attribute, selectors in ((KEEP_ATTRIBUTE, group.keep), (DROP_ATTRIBUTE, group.drop)):

@@ -17,7 +17,8 @@ class Base:
     def __init__(self, url: str | None, base_href: str | None = None) -> None:
         self._base: can_ada.URL | None = None
         self._base = page = self._parse(url)
-        self._base = self._parse(base_href) or page
+        if (stated := self._parse(base_href)) and stated.protocol not in ("data:", "javascript:"):
+            self._base = stated
         self.url, self.host = (page.href, page.hostname or None) if page else (None, None)
         self.path = page.pathname if page else ""
 

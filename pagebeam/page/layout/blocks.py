@@ -15,7 +15,9 @@ BLOCK_LEVEL = tags.PARAGRAPH_LEVEL | tags.LINE_LEVEL | tags.CELLS
 LEAST_MAIN_TEXT = 200  # bytes; a hidden element with fewer cannot be what the page has to say
 _MOST_TAGS_IN_HEADING, _LONGEST_HEADING = 24, 600  # past these, a heading that holds blocks was never closed
 _PERMALINKS = ("¶", "#", "§", "🔗", "\u200b")
-_ZERO_WIDTH = np.array([key_of(mark.encode()) for mark in "\u200b\u200c\u200d\u200e\ufeff"], np.uint64)
+_BLANKS = " \n\x85\xa0\u2028\u2029\u202f\u205f\u2060\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x2010)))
+_ENDS_A_BLANK = np.zeros(1 << 16, np.bool_)  # by the last two bytes
+_ENDS_A_BLANK[[key_of(blank.encode()[-2:]) for blank in _BLANKS]] = True
 
 
 class Layout:
@@ -87,13 +89,16 @@ class Layout:
         hidden = flags[unwanted] & HIDDEN != 0
         # Most hidden text can go at once. That which may be the main text, or is a link or a heading, becomes blocks.
         reported = where(elements.named(tags.HEADINGS | {"a"}))
-        goes = ~elements.holds(unwanted, reported) & (self._raw_sizes(unwanted) < LEAST_MAIN_TEXT)
-        # An inline element that the user drops leaves its sentence whole.
-        goes = np.where(hidden, goes, ~elements.holds(unwanted, where(parting | (flags & KEEP != 0))))
+        # An inline element, hidden or dropped by the user, leaves its sentence whole.
+        inline = ~elements.holds(unwanted, where(parting | (flags & KEEP != 0)))
+        small = self._raw_sizes(unwanted) < LEAST_MAIN_TEXT
+        goes = np.where(hidden, small & (inline | ~elements.holds(unwanted, reported)), inline)
         self.muted = unwanted[goes]
         parting[unwanted[~goes]] = True
         parting[self.muted] = False
-        parting |= flags & KEEP != 0
+        if len(selected := where(flags & (KEEP | DROP) != 0)):  # what is kept stands apart from text that is not
+            kept = flags[selected] & (KEEP | DROP) == KEEP
+            parting[selected[kept & ~np.append(kept, False)[elements.nesting(selected).parents()]]] = True
         self.permalinks = np.zeros(len(in_heading), np.bool_)
         self.permalinks[self._permalinks(in_heading)] = True
         return parting, elements.inside(self.muted) | self.permalinks
@@ -143,8 +148,8 @@ class Layout:
             code = self.text[starts[block] : ends[block]].tobytes()
             ends[block] = starts[block] + len(code.rstrip())
             starts[block] += len(code) - len(code.lstrip(b"\n"))
-        blank = where(ends - starts == 3)
-        ends[blank[np.isin(load(self.text, starts[blank]) & np.uint64(0xFFFFFF), _ZERO_WIDTH)]] = 0
+        doubtful = where((ends - starts > 1) & _ENDS_A_BLANK[load(self.text, ends - 2).astype(np.uint16)])
+        ends[doubtful[[not text.strip(_BLANKS) for text in strings(self.text, starts[doubtful], ends[doubtful])]]] = 0
         filled = where(ends > starts)
         self.starts, self.ends, self.is_code = starts[filled], ends[filled], is_code[filled]
         self.first_tags, self.last_tags = boundaries[found[filled]], boundaries[found[filled] + 1]

@@ -17,7 +17,7 @@ KEEP_ATTRIBUTE, DROP_ATTRIBUTE = "pbkeep", "pbdrop"
 ATTRIBUTE_NAMES = (
     *("", "class", "id", "role", "itemprop", "style", "hidden", "href", "rel", "alt", "name", "start"),
     *("datetime", "content", "itemtype"),
-    *(KEEP_ATTRIBUTE, DROP_ATTRIBUTE),
+    *("value", "reversed", KEEP_ATTRIBUTE, DROP_ATTRIBUTE),
 )
 
 _TAGS = KeyTable(

@@ -4,7 +4,8 @@ import numpy as np
 
 from pagebeam.html import tags
 from pagebeam.page.layout.blocks import Layout
-from pagebeam.page.layout.ranges import Ints, Mask, running, sums, where
+from pagebeam.page.layout.names import HIDDEN
+from pagebeam.page.layout.ranges import Ints, Mask, heads, running, sums, where
 
 KINDS = ("paragraph", "heading", "code", "cell", "item", "quote")
 
@@ -42,17 +43,15 @@ class Shapes:
         self.items = elements.nesting(items).innermost(layout.tags)
         self.list_depths = in_lists.depth(layout.tags)
         outermost = lists[in_lists.levels == 0]
-        self.lists = np.where(self.list_depths > 0, elements.opens[outermost].searchsorted(layout.tags, "right") - 1, -1)
+        self.lists = np.where(
+            self.list_depths > 0, elements.opens[outermost].searchsorted(layout.tags, "right") - 1, -1
+        )
 
         self.numbers = np.full(len(layout.starts), -1)  # of an item in an ordered list
         is_ordered = elements.named({"ol"})
         if is_ordered.any():
             owners = np.append(lists, 0)[in_lists.innermost(elements.opens[items])]
-            numbers = _ranks(owners) + 1
-            for owner, start in elements.value_map("start", is_ordered).items():
-                if start.isdecimal() and len(start) < 10:
-                    span = slice(*items.searchsorted([owner, elements.opens.searchsorted(elements.closes[owner])]))
-                    numbers[span][owners[span] == owner] += int(start) - 1
+            numbers = _item_numbers(layout, items, owners)
             self.numbers = np.append(np.where(is_ordered[owners], numbers, -1), -1)[self.items]
 
         crowded = np.bincount(self.items + 1)[self.items + 1] > _MOST_BLOCKS_IN_PART
@@ -100,6 +99,29 @@ def heading_levels(layout: Layout, headings: Ints) -> Ints:
     """The digit in each heading's tag."""
     elements = layout.elements
     return elements.data[elements.tag_starts[elements.opens[headings]] + 2].astype(np.intp) - ord("0")
+
+
+def _item_numbers(layout: Layout, items: Ints, owners: Ints) -> Ints:
+    """The number that a browser gives each item of its owner, by `start`, `reversed` and `value`; -1 below zero."""
+    elements, order = layout.elements, owners.argsort(kind="stable")
+    items, owners = items[order], owners[order]
+    counted = layout.names.flags[items] & HIDDEN == 0
+    stated = np.full(len(elements.opens), -1)
+    for name, tag in (("start", "ol"), ("value", "li")):
+        for owner, number in elements.value_map(name, elements.named({tag})).items():
+            if number.isdecimal() and len(number) < 10:
+                stated[owner] = int(number)
+    falls = np.isin(owners, elements.attribute("reversed").owners)
+    lengths = np.bincount(owners, counted).astype(np.intp)[owners]
+    starts = np.where(stated[owners] >= 0, stated[owners], np.where(falls, lengths, 1))
+    # Each item counts on from the last one before it that opens its list or states a value.
+    last = np.maximum.accumulate(np.arange(len(items)) * (heads(owners) | (stated[items] >= 0)))
+    before = running(counted)
+    numbers = np.empty_like(order)
+    numbers[order] = np.where(stated[items] >= 0, stated[items], starts)[last] + (before[:-1] - before[last]) * (
+        1 - 2 * falls
+    )
+    return np.maximum(numbers, -1)
 
 
 def _ranks(groups: Ints) -> Ints:
