@@ -2,7 +2,7 @@
 
 import unicodedata
 from functools import cache
-from math import log
+from math import exp, log
 from typing import NamedTuple
 
 
@@ -116,7 +116,6 @@ ENCODINGS: dict[str, tuple[float, tuple[Alphabet, ...]]] = {
 _PUNCTUATION = dict.fromkeys("\xa0’，。、", 3.0) | dict.fromkeys(
     "‘“”„«»‹›–—―…•·©®™°€£§№¿¡´×½²\xad،؟\u3000：；！？（）「」『』《》【】・～〜", 4.5
 )
-_CAPITAL, _AMONG_LETTERS = 2.0, 3.0
 _HALF_WIDTH, _LEVEL_ONE, _RARE, _RARE_WIDE, _ERROR = 7.0, 9.0, 9.0, 14.0, 18.0
 
 
@@ -129,13 +128,16 @@ class Surprises(dict[str, float]):
     """For each character past ASCII, about the negative logarithm of its chance in one alphabet."""
 
     def __init__(self, alphabet: Alphabet) -> None:
-        # Letters follow Zipf's law, more flatly in a large alphabet. The listed ideographs make up half of a text.
-        offset, share = (2 if is_latin(alphabet) else 5, 1.0) if alphabet.level_one is None else (10, 0.5)
-        total = sum(1 / (rank + offset) for rank in range(len(alphabet.letters))) / share
-        small = {letter: log((rank + offset) * total) for rank, letter in enumerate(alphabet.letters)}
-        capitals = {"İ" if letter == "ı" else letter.upper(): cost + _CAPITAL for letter, cost in small.items()}
-        # Where every letter is past ASCII, punctuation is a smaller share of such characters.
-        extra = 0 if is_latin(alphabet) or alphabet.level_one else _AMONG_LETTERS
+        ranks = range(len(alphabet.letters))
+        # A script that lies wholly past ASCII has a steeper tail, and punctuation is a smaller share of it.
+        if is_latin(alphabet) or alphabet.level_one:
+            offset, share = (10, 0.5) if alphabet.level_one else (2, 1.0)  # the listed ideographs are half of a text
+            weights, capital, extra = [1 / (rank + offset) for rank in ranks], 2.0, 0.0
+        else:
+            weights, capital, extra, share = [exp(-3.3 * rank / len(ranks)) for rank in ranks], 1.5, 3.0, 1.0
+        total = sum(weights) / share
+        small = {letter: log(total / weight) for letter, weight in zip(alphabet.letters, weights, strict=True)}
+        capitals = {"İ" if letter == "ı" else letter.upper(): cost + capital for letter, cost in small.items()}
         super().__init__({mark: cost + extra for mark, cost in _PUNCTUATION.items()} | capitals | small)
         self._rare = _RARE + extra
         self._level_one = alphabet.level_one

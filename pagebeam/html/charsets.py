@@ -34,7 +34,8 @@ class Decoded:
     __slots__ = ("_text", "_utf8", "charset", "source")
 
     def __init__(self, content: bytes | str, charset: str | None, source: Source | None) -> None:
-        self._utf8, self._text = (None, content) if isinstance(content, str) else (content, None)
+        self._utf8 = content if isinstance(content, bytes) else None
+        self._text = content if isinstance(content, str) else None
         self.charset = charset
         self.source = source
 
@@ -101,7 +102,7 @@ def decode(
     if seven_bit and not unmistakable:
         return Decoded(body, "windows-1252", "default")
     name = unmistakable or _detect(body, url, markup)
-    return Decoded(to_text(body, name or "windows-1252"), name or "windows-1252", "detected" if name else "default")
+    return Decoded(to_text(body, name), name, "detected")
 
 
 def _from_text(text: str) -> Decoded:
@@ -187,7 +188,7 @@ def _reads_as(body: bytes, name: str) -> bool:
     return text.count("\ufffd") * 10 <= len(text) - len(text.encode("ascii", "ignore"))
 
 
-def _detect(body: bytes, url: str | None, markup: bool) -> str | None:
+def _detect(body: bytes, url: str | None, markup: bool) -> str:
     from pagebeam.html.detection import detect  # loads charset-normalizer, which few pages need
 
     return detect(body, language=declared_language(body) if markup else None, url=url)

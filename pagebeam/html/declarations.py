@@ -22,19 +22,24 @@ _PRESCAN = 1024  # a browser looks this far whatever tags it meets
 
 
 def declared_labels(body: bytes) -> Iterator[str]:
-    """The labels of each `<meta>` in the head, then that of the XML declaration.
+    """The labels of each `<meta>` in the head, that of the XML declaration, then those that an early script holds.
 
     >>> list(declared_labels(b'<!-- <meta charset=big5> --><meta charset="koi8-r">'))
     ['koi8-r']
     """
+    scripts = []
     for tag in _HEAD.finditer(body):
         name = (tag["name"] or b"").lower()
+        if tag[1] and tag.start() < _PRESCAN:
+            scripts.append(body[tag.end(1) : min(tag.end(), _PRESCAN)])
         if name == b"body" and tag.start() > _PRESCAN:
             break
         if name == b"meta" and tag["closed"] and (label := _meta_label(tag["attributes"].lower())):
             yield label.decode("latin-1")
     if declaration := _XML.match(body):
         yield declaration[1].decode()
+    for script in scripts:
+        yield from declared_labels(script)
 
 
 def _meta_label(markup: bytes) -> bytes | None:
@@ -42,7 +47,7 @@ def _meta_label(markup: bytes) -> bytes | None:
         return None
     attributes = {name: b"".join(value) for name, *value in reversed(_ATTRIBUTE.findall(markup))}
     if b"charset" in attributes:
-        return attributes[b"charset"]
+        return None if b'"' in attributes[b"charset"] else attributes[b"charset"]
     found = _CHARSET.search(attributes.get(b"content", b""))
     return b"".join(found.groups(b"")) if found and attributes.get(b"http-equiv") == b"content-type" else None
 

@@ -28,12 +28,12 @@ _LATIN_PAIR = 2.0  # against two accented letters in a row
 _MIXED_PAIR = 3.0  # against a letter of another script beside one of ASCII
 _NEAR = 8.0  # an encoding that is further behind the best is out
 _TIDINESS = 10.0  # for each unit by which charset-normalizer's measure of mess stays under `_MESSY`
-_NO_TEXT = 7.5  # for each byte past ASCII: no language is so surprising
+_ALL_CAPITALS = 5.0  # against a text in capitals, which is then weighed in small letters
 _MESSY = 0.2
 
 
-def detect(body: bytes, *, language: str | None, url: str | None) -> str | None:
-    """The likeliest of the web's legacy encodings, or None if the bytes are text in none of them.
+def detect(body: bytes, *, language: str | None, url: str | None) -> str:
+    """The likeliest of the web's legacy encodings.
 
     The text's letters, its language tag and its top-level domain leave a few, and charset-normalizer weighs those.
 
@@ -56,8 +56,7 @@ def detect(body: bytes, *, language: str | None, url: str | None) -> str | None:
             for codec in reading.could_be_from_charset
         }
         costs = {name: cost - _TIDINESS * tidiness.get(name, 0) for name, cost in costs.items()}
-    best = min(costs, key=costs.__getitem__)
-    return best if costs[best] < _NO_TEXT * (len(sample.translate(None, _ASCII)) + 16) else None
+    return min(costs, key=costs.__getitem__)
 
 
 def _sample(body: bytes) -> bytes:
@@ -88,9 +87,11 @@ def _costs(sample: bytes, signs: set[str | None], names: Iterable[str]) -> dict[
         if name in MULTI_BYTE:  # here an ASCII letter may be the second byte of a character
             text = to_text(sample, name)
             tally = Counter(_ASCII_RUN.sub("", text))
-            chars, counts, mixed = "".join(tally), tally.values(), len(_BESIDE_ASCII.findall(text))
+            chars, counts, mixed = "".join(tally), [*tally.values()], len(_BESIDE_ASCII.findall(text))
         else:
-            chars, counts, mixed = to_text(bytes(high_bytes), name), high_bytes.values(), after_ascii + before_ascii
+            chars, counts, mixed = to_text(bytes(high_bytes), name), [*high_bytes.values()], after_ascii + before_ascii
+        if chars.isupper():
+            chars, rarity = chars.replace("İ", "ı").lower(), rarity + _ALL_CAPITALS
         costs[name] = rarity + min(
             sum(map(mul, map(surprises(alphabet).__getitem__, chars), counts))
             + (_LATIN_PAIR * pairs if is_latin(alphabet) else _MIXED_PAIR * mixed)

@@ -67,7 +67,7 @@ def to_text(body: bytes, name: str) -> str:
         return body.decode(name, "replace").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if name == "utf-8" or name in WIDE or name in SHIFTING:
         return body.decode(name, "replace")
-    return codecs.charmap_decode(body, "replace", _table(name))[0]  # type: ignore[arg-type]
+    return codecs.charmap_decode(body, "replace", _table(name))[0]
 
 
 @cache

@@ -77,7 +77,7 @@ def _looks_ordinary(markup: bytes) -> bool:
     import numpy as np  # slow to load, and small documents do without
 
     sample = np.ndarray((len(markup) // _ROW, _ROW // _SAMPLED), np.uint8, markup, strides=(_ROW, 1)).ravel()
-    tags = sample[1:][sample[:-1] == ord("<")].tobytes()  # the byte after each `<`
+    tags = sample[1:].compress(sample[:-1] == ord("<")).tobytes()  # the byte after each `<`
     few = len(tags) <= min(_FEW_TAGS // _SAMPLED, len(sample) // 32)
     return few and tags.count(b"/") * 7 >= len(tags) * 2 and not _NO_END_TAG.search(tags)
 
