@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Protocol, cast
+from typing import Protocol
 
 from isal import igzip_lib
 
@@ -37,7 +37,7 @@ class Codec:
     name: str
     magic: re.Pattern[bytes]
     start: Callable[[], Decompressor]
-    error: type[Exception] = cast(type[Exception], igzip_lib.IsalError)  # its stub says an instance
+    error: type[Exception] = igzip_lib.IsalError  # type: ignore[assignment]
     lead: int = 4096
 
 

@@ -6,6 +6,7 @@ import struct
 import tarfile
 import zipfile
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from isal import isal_zlib
@@ -18,6 +19,8 @@ _ZIP_ENTRY = re.compile(rb"PK\x03\x04[\x0a-\x3f][\0-\x14]..[\0-\x63]\0", re.DOTA
 _ZIP_HEADER = struct.Struct("<6xHH4xIIIHH")
 _ZIP_DESCRIPTOR = re.compile(rb"PK\x07\x08")
 _ZIP_NEXT = re.compile(rb"(.{0,24}?)PK(?:\x03\x04|\x01\x02|\x05\x06|\x06\x06)", re.DOTALL)
+_ZIP_CUT = DamageError("the zip file ends before its list of members", "cut_short")
+_ZIP_DAMAGE = DamageError("a member's header in the zip file is damaged")
 _BLOCK = tarfile.BLOCKSIZE
 _TAR_MAGIC = re.compile(rb"ustar(?:\x0000|  \0)")
 _PAX_FIELD = re.compile(rb"(?:^|\n)\d++ (path|size)=([^\n]*+)")
@@ -31,17 +34,17 @@ class Member(NamedTuple):
 
 
 def zip_members(archive: Source) -> Iterator[Member]:
-    listed, at = _listed_sizes(archive), 0
+    listed, at = cache(partial(_listed_sizes, archive)), 0
     while True:
         archive.release(at)
         header = archive.read(at, _ZIP_HEADER.size)
         if header.startswith((b"PK\x01\x02", b"PK\x05\x06", b"PK\x06\x06")):
             return
         if len(header) < _ZIP_HEADER.size:
-            yield Member(None, DamageError("the zip file ends before its list of members", "cut_short"))
+            yield Member(None, _ZIP_CUT)
             return
         if not _ZIP_ENTRY.match(header):
-            yield Member(None, DamageError("a member's header in the zip file is damaged"))
+            yield Member(None, _ZIP_DAMAGE)
             at, found = archive.search(_ZIP_ENTRY, at + 1)
             if not found:
                 return
@@ -49,13 +52,16 @@ def zip_members(archive: Source) -> Iterator[Member]:
         flags, method, crc, stored, _, name_size, extra_size = _ZIP_HEADER.unpack(header)
         text = archive.read(at + _ZIP_HEADER.size, name_size + extra_size)
         name, start = _zip_name(text[:name_size]), at + _ZIP_HEADER.size + len(text)
-        size: int | None = None if flags & 8 else _zip64_size(text[name_size:]) if stored == 0xFFFFFFFF else stored
-        size, checksum = listed.get(at, (size, None if flags & 8 else crc))
+        size: int | None = _zip64_size(text[name_size:]) if stored == 0xFFFFFFFF else stored
+        if flags & 8:  # the size and checksum come after the bytes; the list at the end has them too, if it is sound
+            size, crc = listed().get(at, (0, None))
+            if crc is None or crc.to_bytes(4, "little") not in archive.read(start + size, 8):
+                size = crc = None
         inflated = None
         content: Source | DamageError
         if method == zipfile.ZIP_DEFLATED and not flags & 1:
             inflated = Members(Slice(archive, start, 1 << 62 if size is None else size), DEFLATE)
-            content = Stream(_checked(inflated, checksum) if size != 0 else iter(()))
+            content = Stream(_checked(inflated, crc) if size != 0 else iter(()))
         else:
             size = _size_by_descriptor(archive, start) if size is None else size
             content = Slice(archive, start, size)
@@ -68,13 +74,17 @@ def zip_members(archive: Source) -> Iterator[Member]:
             for _ in content.chunks(content.reached):
                 pass
             size = inflated.end
-        at = max(start + (size or 0), archive.earliest)
-        if following := _ZIP_NEXT.match(archive.read(at, 28)):  # past the descriptor, in any of its four forms
-            at += following.end(1)
-        elif isinstance(content, Stream) and content.damage:
-            at, found = archive.search(_ZIP_ENTRY, start)
-            if not found:
-                return
+        end = max(start + (size or 0), archive.earliest)
+        if following := _ZIP_NEXT.match(archive.read(end, 28)):  # past the descriptor, in any of its four forms
+            at = end + following.end(1)
+            continue
+        # A size is wrong, or bytes are missing: the next member may start before this one's stated end.
+        if not (isinstance(content, Source) and content.damage):
+            cut = len(archive.read(end, 28)) < 28
+            yield Member(None, _ZIP_CUT if cut else _ZIP_DAMAGE)
+        at, found = archive.search(_ZIP_ENTRY, at + 1)
+        if not found:
+            return
 
 
 def _checked(member: Members, expected: int | None) -> Iterator[bytes]:
@@ -87,7 +97,7 @@ def _checked(member: Members, expected: int | None) -> Iterator[bytes]:
         raise DamageError("this zip member's checksum is wrong")
 
 
-def _listed_sizes(archive: Source) -> dict[int, tuple[int | None, int | None]]:
+def _listed_sizes(archive: Source) -> dict[int, tuple[int, int]]:
     """Each member's size and checksum by its offset, from the list at the end, if that can be reached and read."""
     if archive.size is None:
         return {}
@@ -142,7 +152,7 @@ def tar_members(archive: Source) -> Iterator[Member]:
     at, ended, lost = 0, False, False
     extended: dict[bytes, bytes] = {}
     while len(block := archive.read(at, _BLOCK)) == _BLOCK:
-        archive.release(at)
+        archive.release(at - _BLOCK)
         at += _BLOCK
         if not block.strip(b"\0"):  # the end, unless another tar file was appended
             ended = True
@@ -166,7 +176,8 @@ def tar_members(archive: Source) -> Iterator[Member]:
         else:
             if not lost:
                 yield Member(None, DamageError("a member's header in the tar file is damaged"))
-            magic, found = archive.search(_TAR_MAGIC, at + 257)
+            # Missing bytes bring the next header forward, so the search starts a block early, once.
+            magic, found = archive.search(_TAR_MAGIC, max(0, at - (1 if lost else 2) * _BLOCK) + 258)
             if not found:
                 return
             at, lost, extended = max(magic - 257, archive.earliest), True, {}

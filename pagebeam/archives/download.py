@@ -4,9 +4,9 @@ import errno
 import random
 import re
 import tempfile
-import time
 from collections.abc import Callable
 from http import HTTPStatus
+from time import sleep
 from typing import TypeVar
 
 import requests
@@ -118,7 +118,7 @@ def _get(session: requests.Session, url: str, at: int, count: int | None, use: C
             if unreached and not at and tries >= _REFUSED_TRIES:
                 break
         if pause is not None:
-            time.sleep(max(wait, pause * random.uniform(0.5, 1.5)))
+            sleep(max(wait, pause * random.uniform(0.5, 1.5)))
     raise OSError(errno.EIO, f"{why} ({tries} tries)")
 
 

@@ -12,7 +12,7 @@ from pagebeam.limits import MAX_BYTES
 
 _HEAD = 1 << 16
 _SUFFIX = re.compile(
-    r"\.(warc|wet|wat|arc|mbox|mbx|emlx?|mht|mhtml|[sx]?html?)(?:\.(?:gz|zstd?|open))*$", re.IGNORECASE
+    r"\.(warc|wet|wat|arc|wacz|zip|tar|mbox|mbx|emlx?|mht|mhtml|[sx]?html?)(?:\.(?:gz|zstd?|open))*$", re.IGNORECASE
 )
 _HINTS = (
     (b"!BDN", "an Outlook PST file: export it as mbox"),
@@ -20,6 +20,7 @@ _HINTS = (
     ((b"BZh", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!", b"\x04\x22\x4d\x18"), "compressed, but not by gzip, zstd or zip"),
     ((b"\xff\xfe", b"\xfe\xff"), "UTF-16 or UTF-32 text: save it as UTF-8"),
     (b"version https://git-lfs", "a Git LFS pointer: fetch the file itself"),
+    ((b"WARC/1.0\r\r", b"WARC/1.1\r\r"), "a WARC file whose line ends were converted: copy it again, as binary"),
     (b"%PDF", "a PDF document"),
 )
 
@@ -80,12 +81,12 @@ def identify(raw: Source, name: str) -> Format:
 
 
 def _kind(head: bytes, name: str, suffix: str) -> Kind:
-    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")) or (suffix in ("zip", "wacz") and b"PK\x03\x04" in head):
         return Kind.ZIP
-    if b"\0" in head[:512]:
+    if b"\0" in head[:1024]:
         from pagebeam.archives.containers import is_tar  # tarfile and zipfile are slow to import
 
-        if is_tar(head):
+        if is_tar(head) or (suffix == "tar" and b"ustar" in head):
             return Kind.TAR
     if head.startswith((compression.GZIP_MAGIC, compression.ZSTD_MAGIC)):
         return Kind.COMPRESSED

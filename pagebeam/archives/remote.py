@@ -36,6 +36,10 @@ class Store:
 
     def _system(self, url: str) -> FileSystem:
         scheme = url.partition("://")[0]
+        if redact(url) != url:
+            raise OSError(
+                errno.EINVAL, f"{scheme}:// URLs hold no credentials: give them as the store's client takes them"
+            )
         try:
             system = FileSystems.get_filesystem(url)
         except ValueError:

@@ -1,6 +1,7 @@
 """Address lists, as people's programs really write them."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from pagebeam.archives.mail.fields import decode_words
@@ -14,6 +15,7 @@ _TOKEN = re.compile(
     r'|(?P<atom>(?:\[[^][]{0,200}+]|[^"(<,;:=])++|.)',
     re.DOTALL,
 )
+_NO_COMMA = re.compile(r'@[^\s@,"]++(?=\s++[^\s@,"]++@)')
 _PIPERMAIL = re.compile(r"([^\s@]++) (?:at|en) ([^\s@.]++(?:\.[^\s@.]++)*+)")
 _ADDRESS = re.compile(r"""(?<![^\s"'<\[:])(?:"[^"]{1,64}"|[^\s"<>@\[:']{1}[^\s"<>@\[:]{0,255}+)@[^\s"'<>]++""")
 
@@ -30,7 +32,10 @@ def parse_addresses(text: str) -> list[Mailbox]:
     """
     if "@" not in text and "=?" in text and "@" in (whole := decode_words(text)) and " at " not in text:
         text = whole  # the address was encoded along with the name
+    if "<" not in text and "(" not in text:
+        text = _NO_COMMA.sub(r"\g<0>,", text)
     boxes, phrase, written, comment, angle = [], "", "", "", None
+    last_end = text.rfind(";")
     for token in _TOKEN.finditer(text):
         kind = token.lastgroup
         if kind == "end" or (kind == "angle" and angle and "@" in angle and phrase == "" and "@" in token[0]):
@@ -42,9 +47,7 @@ def parse_addresses(text: str) -> list[Mailbox]:
             comment = token[kind]
             if angle is None and "@" not in phrase:
                 phrase += token[0]
-        elif kind == "group" and (
-            ";" in text[token.end() : token.end() + 65536] or not text[token.end() :][:8].strip()
-        ):
+        elif kind == "group" and (token.end() <= last_end or token.end() == len(text)):
             phrase = written = ""
         elif kind != "end" and len(phrase) < 4096:
             phrase += (
@@ -52,17 +55,22 @@ def parse_addresses(text: str) -> list[Mailbox]:
             )
             written += token[0]
     boxes.append(_mailbox(phrase, written, comment, angle))
-    return [box for box in boxes if box.name or box.address]
+    return list(_rejoined(boxes))
 
 
-def parse_sender(text: str) -> Mailbox:
-    """The first sender. A comma in a name is often left unquoted: `Marsh, Ida <ida@example.org>`."""
-    boxes = parse_addresses(text)
-    for count, box in enumerate(boxes):
-        if box.address and "@" in box.address:
-            names = [before.name or before.address for before in boxes[:count]] + [box.name]
-            return Mailbox(", ".join(filter(None, names)) or None, box.address)
-    return boxes[0] if boxes else Mailbox(None, None)
+def _rejoined(boxes: list[Mailbox]) -> Iterator[Mailbox]:
+    """A comma in a name is often left unquoted: `Marsh, Ida <ida@example.org>`."""
+    loose: list[Mailbox] = []
+    for box in boxes:
+        if "@" not in (box.address or ""):
+            loose += [box] if box.name or box.address else []
+        elif loose and box.name:
+            yield Mailbox(", ".join([*(name or address or "" for name, address in loose), box.name]), box.address)
+            loose = []
+        else:
+            yield from (*loose, box)
+            loose = []
+    yield from loose
 
 
 def _mailbox(phrase: str, written: str, comment: str, angle: str | None) -> Mailbox:

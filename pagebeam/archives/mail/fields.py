@@ -68,9 +68,10 @@ def first(fields: Fields, name: bytes) -> bytes:
 
 def to_text(raw: bytes, label: str | None) -> str:
     """A field's raw bytes as text. `label` is the best guess for those that are neither ASCII nor UTF-8."""
-    if raw.isascii() and b"\x1b" not in raw:
-        return raw.decode()
-    return _decode(raw, label)
+    try:
+        return _decode(raw, label) if b"\x1b" in raw else raw.decode()
+    except UnicodeError:
+        return _decode(raw, label)
 
 
 def _decode(raw: bytes, label: str | None) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pagebeam.archives.mail.addresses import parse_addresses, parse_sender
+from pagebeam.archives.mail.addresses import Mailbox, parse_addresses
 from pagebeam.archives.mail.body import attached_parts, read_body, text_parts
 from pagebeam.archives.mail.dates import parse_date
 from pagebeam.archives.mail.fields import decode_words, first, to_text
@@ -24,10 +24,9 @@ def mail_record(root: Part, source: str, offset: int, length: int, folder: str |
         lists = (parse_addresses(to_text(value, body.label)) for value in fields.get(name, ()))
         return tuple(box.address for boxes in lists for box in boxes if box.address)
 
-    sender = parse_sender(raw(b"from") or raw(b"sender"))
+    sender = next(iter(parse_addresses(raw(b"from") or raw(b"sender"))), Mailbox(None, None))
     message_id = next(iter(_ids(raw(b"message-id"), r"\S+")), None)
     references = _ids(" ".join(to_text(value, body.label) for value in fields.get(b"references", ())))
-    in_reply_to = next(iter(_ids(raw(b"in-reply-to"))), None)
     labels = tuple(quoted or bare.strip() for quoted, bare in _LABEL.findall(decode_words(raw(b"x-gmail-labels"))))
     attachments = (
         Attachment(_file_name(part, body.label), part.media_type, part.size or 0) for part in attached_parts(root)
@@ -35,9 +34,9 @@ def mail_record(root: Part, source: str, offset: int, length: int, folder: str |
     message = Message(
         subject=decode_words(raw(b"subject")) or None,
         message_id=message_id,
-        in_reply_to=in_reply_to,
+        in_reply_to=next(iter(_ids(raw(b"in-reply-to"))), None),
         references=references,
-        thread_id=decode_words(raw(b"x-gm-thrid")) or (references[0] if references else in_reply_to or message_id),
+        thread_id=decode_words(raw(b"x-gm-thrid")) or (references[0] if references else message_id),
         from_name=sender.name,
         from_address=sender.address,
         to=addresses(b"to"),
