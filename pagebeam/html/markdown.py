@@ -143,6 +143,7 @@ class _Renderer:
             node = node.next
 
     def add_text(self, text: str) -> None:
+        text = text.replace("\ufeff", "")  # a parser skips it at the start, and would then read the rest as a block
         if words := collapse(text):
             self.space = self.space or text[0] in SPACES
             # Code that holds `]:` could turn the link around it into a definition.
@@ -157,6 +158,8 @@ class _Renderer:
             else:
                 self.add(words)
             self.space = text[-1] in SPACES
+        elif text:
+            self.space = True
 
     def add(self, piece: str) -> None:
         if self.space and self.run:

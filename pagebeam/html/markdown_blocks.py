@@ -1,13 +1,14 @@
 """Lines of Markdown inside their quotes and list items."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 BREAK, NEW_LINE, BLANK_LINE = 1, 2, 3  # what stands between two lines; a `BREAK` stays inside one paragraph
 
 _DEEPEST = 32  # deeper quotes and lists are written at this depth: parsers give up, and prefixes would outweigh text
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _List:
     number: int | None  # of the next item, if the list is ordered
     last_item: "_Container | None" = None  # the last that was written
@@ -27,6 +28,7 @@ class Blocks:
         self.out: list[str] = []
         self.gap = 0
         self._flat = flat
+        self._margin = 0  # the width of the last line's prefix
         self._open: list[_Container] = []
         self._lists: list[tuple[_List, int]] = [(_List(None), 0)]  # each with the number of containers around it
 
@@ -34,15 +36,19 @@ class Blocks:
         self._open.append(_Container(None))
 
     def start_item(self) -> None:
-        self._open.append(_Container(self._lists[-1][0]))
+        items, depth = self._lists[-1]
+        # An item that strays into another, through a table or a quote, does not carry on that one's numbers.
+        stray = len(self._open) > depth and any(container.items is items for container in self._open[depth:])
+        self._open.append(_Container(_List(None) if stray else items))
 
     def end_container(self) -> None:
         self._open.pop()
 
     def start_list(self, number: int | None) -> None:
-        outer, depth = self._lists[-1][0], len(self._open)
+        (outer, start), depth = self._lists[-1], len(self._open)
         # A list that stands directly in another belongs to the item before it.
-        if len(self._lists) > 1 and outer.last_item and (not self._open or self._open[-1].items is not outer):
+        direct = depth == start or self._open[-1].items not in (None, outer)
+        if direct and len(self._lists) > 1 and outer.last_item:
             self._open.append(outer.last_item)
         self._lists.append((_List(number), depth))
 
@@ -65,8 +71,9 @@ class Blocks:
                 items = container.items
                 if items is not None and not fresh:
                     # Only a bullet or the number 1 can start a list right after a line of text.
-                    nested = self._after_item() if self._flat else in_item and items.number in (None, 1)
-                    gap = NEW_LINE if nested or items.written == len(self.out) else BLANK_LINE
+                    can_start = items.number in (None, 1) or self._margin > len(shared)
+                    tight = items.written == len(self.out) or (self._after_item() if self._flat else in_item)
+                    gap = NEW_LINE if tight and can_start else BLANK_LINE
                 fresh = True
                 marker = self._marker(container)
                 container.indent = marker if items is None else " " * len(marker)
@@ -75,6 +82,7 @@ class Blocks:
         if self.out:
             self.out.append(f"\n{shared.rstrip()}\n" if gap == BLANK_LINE else "  \n" if gap == BREAK else "\n")
         self.out.append(first + line)
+        self._margin = len(rest)
         if more:
             self.out.append("".join(f"\n{rest}{text}" if text else f"\n{rest.rstrip()}" for text in more))
         for container in self._open if len(self._open) <= _DEEPEST else self._shown():
@@ -84,8 +92,13 @@ class Blocks:
     def _shown(self) -> list[_Container]:
         shown = self._open if len(self._open) <= _DEEPEST else [*self._open[: _DEEPEST - 1], self._open[-1]]
         if self._flat:
-            innermost = next((container for container in reversed(shown) if container.items), None)
-            shown = [container for container in shown if container.items is None or container is innermost]
+            flat = []
+            for outer, inner in pairwise(shown):
+                if not (outer.items and inner.items):
+                    flat.append(outer)
+                elif outer.indent:  # the inner item ends the outer one, whose later lines then stand alone
+                    outer.indent = ""
+            return flat + shown[-1:]
         return shown
 
     def _after_item(self) -> bool:

@@ -33,6 +33,8 @@ from pagebeam.html.markdown import render_markdown
         ("<table><tr><td><h1>a</h1><td><ul><li>b</ul></table>", "# a\n\n- b"),
         ("<title>t</title>a<script>s</script><p hidden>h", "a"),
         ("<p>1. *a* [b](c) &lt;i> &amp;lt;<p># d<p>- e", "1\\. \\*a\\* \\[b\\](c) \\<i> \\&lt;\n\n\\# d\n\n\\- e"),
+        ("<p>\ufeff# a", "\\# a"),
+        ("<ol><li>a<blockquote><ol><li>b</ol></blockquote>c<li>d</ol>", "1. a\n\n   > 1. b\n\n   c\n2. d"),
         ("snake_case, a < b & c! -1", "snake_case, a < b & c! -1"),
     ],
 )
@@ -43,6 +45,7 @@ def test_both_dialects(markup, markdown, dialect):
 @pytest.mark.parametrize(
     ("markup", "gfm", "viewer"),
     [
+        ("<ol><li>a<table><td><li>b</table><li>c</ol>", "1. a\n   - b\n2. c", "1. a\n- b\n2. c"),
         ("<h5>a</h5>", "##### a", "### a"),
         ("<i>a</i> <b>b <em>c</em></b>", "*a* **b *c***", "**a** **b c**"),
         ("<ol><li>a<ul><li>b</ul><li>c</ol>", "1. a\n   - b\n2. c", "1. a\n- b\n2. c"),
