@@ -21,7 +21,7 @@ import pyarrow.parquet as pq
 from bs4 import BeautifulSoup
 from timing import print_table
 
-MESSAGES, DISTINCT = 8000, 400
+MESSAGES, DISTINCT = 20_000, 400
 WORDS = "the ferry leaves at high water and we shall walk round island before lunch if café is open on Saturday".split()
 
 
@@ -67,11 +67,12 @@ def plain_script(mbox: str, out: str) -> None:
 
 def measure(*command: object) -> tuple[int, float, int]:
     """The messages, CPU seconds and largest process in MB of a command that writes to the folder given last."""
-    with tempfile.TemporaryDirectory() as out:
-        process = subprocess.Popen([sys.executable, *map(str, command), out], stdout=subprocess.DEVNULL)
+    with tempfile.TemporaryDirectory() as out, tempfile.TemporaryFile("w+") as log:
+        process = subprocess.Popen([sys.executable, *map(str, command), out], stdout=subprocess.DEVNULL, stderr=log)
         _, status, used = os.wait4(process.pid, 0)
         if status:
-            sys.exit(f"{command} failed")
+            log.seek(0)
+            sys.exit(log.read())
         messages = sum(pq.read_metadata(part).num_rows for part in Path(out).glob("pages/*.parquet"))
     return messages, used.ru_utime + used.ru_stime, used.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
 

@@ -75,11 +75,13 @@ def zip_members(archive: Source) -> Iterator[Member]:
                 pass
             size = inflated.end
         end = max(start + (size or 0), archive.earliest)
-        if following := _ZIP_NEXT.match(archive.read(end, 28)):  # past the descriptor, in any of its four forms
+        following = _ZIP_NEXT.match(archive.read(end, 28 if flags & 8 else 4))  # past a descriptor of any form
+        broken = isinstance(content, Source) and content.damage
+        if following and not broken:
             at = end + following.end(1)
             continue
         # A size is wrong, or bytes are missing: the next member may start before this one's stated end.
-        if not (isinstance(content, Source) and content.damage):
+        if not broken:
             cut = len(archive.read(end, 28)) < 28
             yield Member(None, _ZIP_CUT if cut else _ZIP_DAMAGE)
         at, found = archive.search(_ZIP_ENTRY, at + 1)

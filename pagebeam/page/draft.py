@@ -11,12 +11,12 @@ from pagebeam import html
 from pagebeam.html.charsets import decode
 from pagebeam.html.document import Document
 from pagebeam.html.guards import check_size
+from pagebeam.html.plain import to_markup
 from pagebeam.html.tags import tag_id
 from pagebeam.page.layout.blocks import LEAST_MAIN_TEXT
 from pagebeam.page.layout.markup import prune
 from pagebeam.page.metadata.stated import Stated, read_stated
 from pagebeam.page.options import Options
-from pagebeam.page.plain_markup import to_markup
 from pagebeam.page.selectors import Selectors
 from pagebeam.page.urls import Base
 

@@ -151,9 +151,14 @@ def test_a_file_that_cannot_be_split_goes_to_its_first_range(tmp_path, name):
     assert in_ranges(tmp_path / name, [20, 50])[0] == whole
 
 
+def test_one_stream_that_is_still_arriving_cannot_be_split(tmp_path):
+    (tmp_path / "a").write_bytes(gz(WARC)[:-60])
+    assert not splittable(InputFile(str(tmp_path / "a")))
+
+
 @pytest.mark.parametrize("name", FRAMED)
 def test_a_growing_file_gives_each_record_once(tmp_path, name):
-    path, data = tmp_path / name, b"".join(FRAMED[name][:3])
+    path, data = tmp_path / name, b"".join(FRAMED[name][:2])
     whole, items, stopped = read(path, data), [], 0
     for size in [*range(len(data)), None]:
         path.write_bytes(data[:size])

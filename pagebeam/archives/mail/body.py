@@ -1,6 +1,5 @@
 """Which parts are a message's body, and their text."""
 
-import html
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from pagebeam.archives.mail.fields import first
 from pagebeam.archives.mail.mime import HTML, Part
 from pagebeam.archives.record import Attachment
 from pagebeam.html import charsets
+from pagebeam.html.plain import to_markup
 
 _ENRICHED_MARKUP = re.compile(r"<(<)|<param>[^<]*+</param>|</?[\w-]{1,60}>", re.IGNORECASE)
 _UUENCODED = re.compile(r"^begin [0-7]{3,4} (.{1,255})\n((?:[!-M`][ -`]*+\n| ?\n)++)end$", re.MULTILINE)
@@ -66,7 +66,7 @@ def read_body(message: Part) -> Body:
             texts.append(decoded.text)
         else:
             text = _plain_text(decoded.text, part, files)
-            texts.append(_as_html(text) if is_html else text)
+            texts.append(to_markup(text).decode() if is_html else text)
     # The part that says most of the charset: an ASCII one would fit any.
     main = next((i for i, decoded in enumerate(decodings) if not decoded.text.isascii()), 0)
     charset, source = decodings[main].charset, decodings[main].source
@@ -105,8 +105,3 @@ def unflow(text: str, delete_space: bool) -> str:
         flowing = depth if content.endswith(" ") and content != "-- " and content.strip() else None
         pieces.append(content[:-1] if delete_space and flowing is not None else content)
     return "".join(pieces)[1:]
-
-
-def _as_html(text: str) -> str:
-    paragraphs = re.split(r"\n[ \t]*+\n", html.escape(text, quote=False).strip())
-    return "".join("<p>" + paragraph.replace("\n", "<br>") + "</p>" for paragraph in paragraphs)

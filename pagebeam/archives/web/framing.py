@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from pagebeam.archives import compression
@@ -101,14 +102,13 @@ def read_compressed(raw: Source, codec: Codec, dialect: Dialect, name: str, span
 
 def shares_members(members: Members, dialect: Dialect) -> bool:
     """Whether the first member holds several records, as it does in a file that was compressed as one stream."""
-    try:
+    data = b""
+    with suppress(DamageError):  # what comes before a cut can tell
         data = members.chunk(4 * CHUNK)
         while len(data) < 4 * CHUNK and not members.between:
             data += members.chunk(within=True)
-        source = Stream(iter([data]))
-        return not _frame(source, dialect, _skip_blank(source, 0)[0]).last
-    except DamageError:
-        return False
+    source = Stream(iter([data]))
+    return not _frame(source, dialect, _skip_blank(source, 0)[0]).last
 
 
 class _Runs:

@@ -75,9 +75,9 @@ def test_body(tmp_path, entity, body, line_end):
     assert record.content_type == ("text/html" if "<p>" in body else "text/plain")
 
 
-def test_plain_text_beside_html_stays_text(tmp_path):
-    [record] = read(tmp_path / "a", mime(multipart(b"mixed", HTML, text(b"Leave <b> alone"))))
-    assert "Leave &lt;b&gt; alone" in record.body
+def test_plain_text_beside_html_stays_text_and_gets_its_links(tmp_path):
+    [record] = read(tmp_path / "a", mime(multipart(b"mixed", HTML, text(b"Leave <b> at https://a.org/"))))
+    assert 'Leave &lt;b&gt; at <a href="https://a.org/">' in record.body
 
 
 def test_attachments_are_listed_and_forwarded_text_is_kept(tmp_path):

@@ -18,8 +18,6 @@ def to_markup(text: str) -> bytes:
     b'<body><div>Yes.</div><blockquote>Is 1 &lt; 2?</blockquote></body>'
     """
     text = _UNWANTED.sub("\n", text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    if "://" in text or "www." in text:
-        text = _URL.sub(_link, text)
     parts, depth, gap = ["<body><div>"], 0, ""
     for line in text.split("\n"):
         marks = _QUOTE_MARKS.match(line)[0] if line.startswith("&gt;") else ""  # type: ignore[index]
@@ -27,6 +25,8 @@ def to_markup(text: str) -> bytes:
         if not line:
             gap = gap and "<br><br>"
             continue
+        if "://" in line or "www." in line:
+            line = _URL.sub(_link, line)
         quotes = min(marks.count(";"), _DEEPEST_QUOTE)
         if quotes != depth:
             leaving = "</blockquote>" * (depth - quotes) if depth else "</div>"
