@@ -11,7 +11,7 @@ import apache_beam as beam
 from apache_beam.transforms.window import GlobalWindows
 
 from pagebeam.archives import files
-from pagebeam.archives.record import Failure, Record
+from pagebeam.archives.record import Failure
 from pagebeam.page.options import EXTRAS
 from pagebeam.page.values import Page
 from pagebeam.schemas.parsed import Parsed
@@ -91,7 +91,7 @@ class _Stage(beam.DoFn):
         self._batch_bytes = self._pages = 0
         self._staged: list[tuple[str, str]] = []
 
-    def process(self, result: tuple[Record, Page] | Failure, timestamp: Any = beam.DoFn.TimestampParam) -> None:
+    def process(self, result: Any, timestamp: Any = beam.DoFn.TimestampParam) -> None:
         self._timestamp = timestamp
         if self._parts is None:
             self._parts = self._open.enter_context(Parts(self._open.enter_context(self._folder.scratch())))

@@ -37,6 +37,8 @@ def unit_for(settings: Settings, path: str) -> Unit | None:
         if file.size is None or (receipt.size, receipt.version) == (file.size, file.version):
             return None
     withdraw(folder, settings.tables, unit.name)
+    if marker:
+        folder.keep_readable(settings.tables)
     return unit
 
 

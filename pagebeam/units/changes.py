@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from pagebeam.archives import files
 from pagebeam.archives.inputs import InputFile
+from pagebeam.archives.reading import splittable
 from pagebeam.units.fingerprint import WHOLE, fingerprint
 from pagebeam.units.unit import Receipt
 
@@ -35,7 +36,7 @@ def mark_changes(file: InputFile, receipts: Sequence[Receipt], appending: bool) 
         for receipt in receipts:
             receipt.version, receipt.was = file.version, receipt.was or receipt.source
         return
-    stale = not (appending and file.size > latest.size and _starts_with(file, latest))
+    stale = not (appending and file.size > latest.size and _starts_with(file, latest) and splittable(file))
     for receipt in receipts:
         # The last record before the old end may have been unfinished.
         at_end = receipt.end is None or (receipt.stopped or 0) >= (receipt.size or 0)

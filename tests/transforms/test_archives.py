@@ -1,0 +1,58 @@
+import os
+
+import apache_beam as beam
+import pytest
+from apache_beam.testing.test_stream import TestStream as Stream
+from apache_beam.testing.util import assert_that, equal_to
+
+from pagebeam import Page
+from pagebeam.transforms import ExtractArchives
+from pagebeam.units.faults import SettingError
+from tests.transforms.pipelines import batch, counters, stream
+from tests.units.jobs import counts, mixed_inputs, page, pagebeam, part_times, tables, titles, write
+
+
+def test_it_is_the_command_as_one_step_and_resumes(tmp_path):
+    inputs, out = mixed_inputs(tmp_path / "in"), tmp_path / "out"
+    pagebeam("run", inputs, "-o", tmp_path / "wanted")
+    for pages in (44, None):
+        with batch() as pipeline:
+            summaries = pipeline | ExtractArchives(inputs, out, unit_mb=0.005)
+            assert_that(summaries | beam.Map(lambda summary: summary["pages"]), equal_to([44]))
+        assert counters(pipeline).get("pages") == pages
+        assert tables(out) == tables(tmp_path / "wanted")
+
+
+def test_a_parser_that_cannot_be_imported_reaches_the_worker_and_may_crash_it(tmp_path):
+    class Local:
+        def parse(self, body, url=None):
+            return os._exit(3) if "two" in body else Page(title="local")
+
+    paths = [str(write(tmp_path / f"{name}.html", page(name))) for name in ("one", "two")]
+    with batch() as pipeline:
+        _ = pipeline | beam.Create(paths) | ExtractArchives(out=tmp_path / "out", parser=Local())
+    assert (titles(tmp_path / "out"), counts(tmp_path / "out")["errors"]) == (["local"], {"crash": 1})
+
+
+def test_a_stream_takes_each_file_once_and_a_changed_one_again(tmp_path):
+    one, two = (write(tmp_path / f"{name}.html", page(name)) for name in ("one", "two"))
+
+    def run(*arrivals):
+        paths = Stream()
+        for time, path in enumerate(arrivals):
+            paths = paths.advance_watermark_to(time).add_elements([str(path)])
+        with stream() as pipeline:
+            _ = pipeline | paths.advance_watermark_to_infinity() | ExtractArchives(out=tmp_path / "out")
+        return part_times(tmp_path / "out")
+
+    before = run(one, two, one)
+    assert titles(tmp_path / "out") == ["Tide one", "Tide two"]
+    assert run(two).items() <= before.items()
+    run(write(two, page("changed")))
+    assert titles(tmp_path / "out") == ["Tide changed", "Tide one"]
+
+
+def test_a_stream_is_refused_where_it_would_double_rows(tmp_path):
+    pagebeam("run", mixed_inputs(tmp_path / "in"), "-o", tmp_path / "out")
+    with pytest.raises(SettingError, match="cannot take a stream"):
+        batch() | beam.Create(["file"]) | ExtractArchives(out=tmp_path / "out")

@@ -1,0 +1,219 @@
+"""Resuming: what a second run does after the inputs or the settings have changed."""
+
+import os
+import random
+import shutil
+
+import pytest
+
+from pagebeam.archives import files
+from pagebeam.units.finishing import finish
+from pagebeam.units.listing import find_inputs
+from pagebeam.units.opening import opened
+from pagebeam.units.planning import plan
+from pagebeam.units.settings import Settings
+from tests.units.jobs import (
+    counts,
+    mail,
+    markers,
+    mixed_inputs,
+    page,
+    pagebeam,
+    part_times,
+    rows,
+    summary,
+    tables,
+    titles,
+    warc,
+    write,
+)
+
+
+@pytest.fixture
+def job(tmp_path):
+    """Inputs, an output that is made from them, and the command that made it."""
+    inputs, out = mixed_inputs(tmp_path / "in"), tmp_path / "out"
+
+    def run(*more):
+        return pagebeam("run", inputs, "-o", out, "--workers=1", *more)
+
+    assert run() == 0
+    return inputs, out, run
+
+
+def as_if_fresh(inputs, out, **how):
+    fresh = out.with_name("fresh")
+    assert pagebeam("run", inputs, "-o", fresh, "--workers=1", "--overwrite") == 0
+    return tables(out, **how) == tables(fresh, **how) and counts(out) == counts(fresh)
+
+
+def test_a_finished_job_does_nothing_again_whatever_the_workers_and_units(job):
+    _, out, run = job
+    before = part_times(out)
+    assert run("--workers=3", "--unit-mb=0.001") == 0
+    assert part_times(out) == before
+    assert counts(out) == {"records": 46, "pages": 44, "skipped": {"status": 1}, "errors": {"limit": 1}}
+
+
+def test_a_new_file_is_taken_in_and_the_old_parts_stay(job):
+    inputs, out, run = job
+    before = part_times(out)
+    write(inputs / "new.html", page("new"))
+    run()
+    assert before.items() < part_times(out).items()
+    assert titles(out).count("Tide new") == 1
+
+
+def test_a_changed_file_has_its_rows_replaced_in_every_table(job):
+    inputs, out, run = job
+    write(inputs / "b.warc", warc(["c0"], bytes))
+    write(inputs / "loose.html", page("LOOSE"))  # of the same size
+    run()
+    assert as_if_fresh(inputs, out)
+    assert rows(out, "errors") == []
+
+
+def test_a_small_file_that_is_only_touched_is_not_read_again(job):
+    inputs, out, run = job
+    before = part_times(out)
+    os.utime(inputs / "loose.html", (1, 1))
+    run()
+    assert part_times(out) == before
+
+
+def test_the_rows_of_a_file_that_is_gone_stay_and_the_summary_says_so(job, capsys):
+    inputs, out, run = job
+    before = tables(out)
+    (inputs / "a.warc.gz").unlink()
+    assert run() == 0
+    assert tables(out) == before
+    assert summary(out)["gone_files"] == {"count": 1, "names": [str(inputs / "a.warc.gz")]}
+    assert "gone from the inputs" in capsys.readouterr().err
+
+
+def test_a_moved_file_keeps_its_ids_and_gets_its_new_path(job):
+    inputs, out, run = job
+    ids = {row["page_id"] for row in rows(out)}
+    (inputs / "b.warc").rename(inputs / "moved.warc")
+    run()
+    assert {row["page_id"] for row in rows(out)} == ids
+    assert summary(out)["gone_files"]["count"] == 0
+    assert as_if_fresh(inputs, out, placeless=True)
+
+    write(inputs / "b.warc", warc(["again"], bytes))  # at the offset of a row that the old file left
+    run()
+    assert len({row["page_id"] for row in rows(out)}) == len(rows(out)) == 45
+
+
+def test_a_copy_is_another_file(job):
+    inputs, out, run = job
+    shutil.copy(inputs / "loose.html", inputs / "copy.html")
+    run()
+    assert titles(out).count("Tide loose") == 2
+
+
+def test_a_message_that_moves_from_new_to_cur_is_not_doubled(tmp_path):
+    box, out = tmp_path / "Maildir", tmp_path / "out"
+    write(box / "cur" / "1:2,S", mail("one"))
+    write(box / "new" / "2", mail("two"))
+    pagebeam("run", box, "-o", out)
+    (box / "new" / "2").rename(box / "cur" / "2:2,S")
+    pagebeam("run", box, "-o", out)
+    assert sorted(row["source"] for row in rows(out)) == [str(box / "cur" / name) for name in ("1:2,S", "2:2,S")]
+    assert len(rows(out, "messages")) == 2
+
+
+def test_a_trial_never_counts_as_finished(tmp_path):
+    inputs, out = mixed_inputs(tmp_path / "in"), tmp_path / "out"
+    for limit in (5, 32):
+        assert pagebeam("run", inputs, "-o", out, f"--limit={limit}") == 0
+        assert (len(rows(out)), summary(out)["finished"]) == (limit, False)
+    pagebeam("run", inputs, "-o", out)
+    assert summary(out)["finished"]
+    assert as_if_fresh(inputs, out)
+
+
+def test_a_failed_input_is_tried_again_and_the_others_are_done(job):
+    inputs, out, _ = job
+    named = write(inputs.parent / "named", bytes(range(256)))
+    for _ in range(2):
+        assert pagebeam("run", inputs, named, "-o", out) == 1
+        assert summary(out)["errors"] == {"limit": 1, "unknown_format": 1}
+        assert (len(rows(out)), len(rows(out, "errors"))) == (44, 2)
+    write(named, page("mended"))
+    assert pagebeam("run", inputs, named, "-o", out) == 0
+    assert (len(rows(out)), len(rows(out, "errors"))) == (45, 1)
+
+
+def test_missing_ranges_are_filled_under_another_unit_size(tmp_path):
+    inputs, out = mixed_inputs(tmp_path / "in"), tmp_path / "out"
+    pagebeam("run", inputs, "-o", out, "--unit-mb=0.002")
+    for marker in random.Random(1).sample(markers(out), len(markers(out)) // 2):
+        marker.unlink()
+    pagebeam("run", inputs, "-o", out, "--unit-mb=0.0013")
+    assert as_if_fresh(inputs, out)
+
+
+def test_an_amendment_that_is_cut_short_at_any_write_is_completed(job, monkeypatch):
+    inputs, out, run = job
+    (inputs / "b.warc").rename(inputs / "moved.warc")
+    write(inputs / "loose.html", page("changed"))
+    before = shutil.copytree(out, out.with_name("before"))
+
+    def amended(writes):
+        """Plan a copy of the output, with the power cut after some writes. Gives whether they were enough."""
+        left = iter(range(writes))
+
+        def limited(action):
+            def write_or_stop(*arguments, **more):
+                if next(left, None) is None:
+                    raise KeyboardInterrupt
+                action(*arguments, **more)
+
+            return write_or_stop
+
+        shutil.rmtree(out)
+        shutil.copytree(before, out)
+        with monkeypatch.context() as patch:
+            for name in ("put_file", "put_bytes", "delete"):
+                patch.setattr(files, name, limited(getattr(files, name)))
+            try:
+                return bool(plan(settings, listed))
+            except KeyboardInterrupt:
+                return False
+
+    settings = Settings.of({"inputs": inputs, "out": out})
+    listed = find_inputs(settings)
+    assert amended(1000)
+    wanted, writes = tables(out), 0
+    while not amended(writes):
+        assert [len(unit.pieces) for unit in plan(settings, listed).units] == [1]
+        assert tables(out) == wanted
+        writes += 1
+    assert writes > 5
+    run()
+    assert as_if_fresh(inputs, out, placeless=True)
+
+
+def test_a_long_list_of_urls_is_planned_without_a_question_for_each(tmp_path, monkeypatch):
+    paths = write(tmp_path / "paths", "".join(f"crawl/{i}.warc.gz\n" for i in range(3000)).encode())
+    settings = Settings.of({"inputs": f"@{paths}", "base_url": "http://127.0.0.1:9", "out": tmp_path / "out"})
+    asked, open_source, stat = [], files.open_source, files.stat
+    monkeypatch.setattr(files, "open_source", lambda path: asked.append(path) or open_source(path))
+    monkeypatch.setattr(files, "stat", lambda path: asked.append(path) or stat(path))
+    with opened(settings) as folder:
+        units = plan(settings, find_inputs(settings)).units
+        assert len(units) == 3000
+        for unit in units[:2000]:
+            folder.write(folder.marker(unit.name), [{"source": unit.pieces[0].key, "pages": 1}])
+        monkeypatch.setattr(files, "list_files", lambda folder: _listed(folder))
+        asked.clear()
+        work = plan(settings, find_inputs(settings))
+    assert work.units == units[2000:]
+    assert len(asked) < 10
+    assert finish(settings, work, run=None)["pages"] == 2000
+
+
+def _listed(folder):
+    """A listing as an object store gives it, in one question."""
+    return [files.Entry(entry.path, 0, "") for entry in os.scandir(folder)] if os.path.isdir(folder) else []
