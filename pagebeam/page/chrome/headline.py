@@ -8,17 +8,21 @@ import numpy as np
 
 from pagebeam.page.layout.blocks import Layout
 from pagebeam.page.layout.ranges import Ints, Mask, where
+from pagebeam.page.metadata.titles import words_in
 
-_WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|\w+").findall
 _TITLE_PARTS = re.compile(r"\s[-|–—·»:•/]+\s|[|_｜]|(?<=[^\0-\u2fff])-+").split
 _MOST_CANDIDATES = 40
 _LONGEST = 400
+_LINKED_H1 = 0
+_BONUSES = (0.05, 0.3, 0.0, -0.1)  # by level
 
 
 def find_headlines(layout: Layout, levels: Ints, eligible: Mask, titles: Sequence[Sequence[str]]) -> Ints:
     """For each page, the block that best matches one of its stated titles, else its first `<h1>`, else -1."""
     candidates = where((levels > 0) & (levels < 4) & eligible & (layout.sizes < _LONGEST))
-    rows = list(zip(candidates.tolist(), levels[candidates].tolist(), layout.texts(candidates), strict=True))
+    # An <h1> that is all link is most often the site's name, so it counts for little more than an <h2>.
+    ranks = np.where((levels[candidates] == 1) & (layout.prose[candidates] == 0), _LINKED_H1, levels[candidates])
+    rows = list(zip(candidates.tolist(), ranks.tolist(), layout.texts(candidates), strict=True))
     headlines = np.full(len(titles), -1)
     for page, (start, end) in enumerate(pairwise(candidates.searchsorted(layout.pages).tolist())):
         stated = [title[:_LONGEST] for title in titles[page]]
@@ -36,11 +40,11 @@ def _best_heading(headings: list[tuple[int, int, str]], titles: list[str]) -> tu
     for block, level, text in headings:
         text = text.lower()
         if text in stated:
-            match = min(len(text) / shortest, 1) + 0.3 * (level == 1) - 0.1 * (level == 3)
-            match *= level == 1 or match > 0.35
-        elif level == 1:
-            words = _WORD(text)
-            match = 0.2 + 0.6 * sum(word in stated for word in words) / (len(words) + 2)
+            match = min(len(text) / shortest, 1) + _BONUSES[level]
+            match *= level <= 1 or match > 0.35
+        elif level <= 1:
+            words = words_in(text)
+            match = 0.1 + 0.1 * level + 0.6 * sum(word in stated for word in words) / (len(words) + 2)
         else:
             continue
         if match > best_match:

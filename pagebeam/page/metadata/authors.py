@@ -8,25 +8,27 @@ from itertools import takewhile
 from pagebeam.page.metadata.dates import MONTH_NUMBERS
 
 # What stands before the names in a byline.
-_VERBS = """written posted published created submitted started reported authored story text words article post blog recipe
-    geschrieben verfasst veröffentlicht erstellt gepostet artikel beitrag écrit publié rédigé posté escrito publicado
-    scritto geschreven skrevet skriven"""
-_BY = "by von vom par por door av af di przez"
+_VERBS = """written posted published created submitted started reported authored story text words article post blog
+    recipe geschrieben verfasst veröffentlicht erstellt gepostet artikel beitrag écrit publié rédigé posté escrito
+    publicado scritto geschreven skrevet skriven"""
+_BY = "by von vom par por door av af przez"
 _NOUNS = """author authors author(s) writer byline autor autorin autoren autor:in autor/in autor*in autora auteur
     auteure autrice autore tekst text texte texto автор авторы текст yazar oleh penulis 作者 记者 記者 文 撰文 著者"""
 # Words that describe a person, or belong to the page around a name, and are no part of one.
-_ROLES = """licensed certified editor editors editor-in-chief writer writers reporter correspondent contributor columnist journalist manager
-    director founder co-founder cofounder ceo cto cmo coo president specialist expert analyst consultant strategist
-    engineer lead head officer senior chief associate coordinator producer photographer educator professor marketer
-    redakteur redakteurin korrespondent korrespondentin journalistin journaliste rédacteur rédactrice moderator"""
+_ROLES = """licensed certified editor editors editor-in-chief writer writers reporter correspondent contributor
+    columnist journalist manager director founder co-founder cofounder ceo cto cmo coo president specialist expert
+    analyst consultant strategist engineer lead head officer senior chief associate coordinator producer photographer
+    educator professor marketer redakteur redakteurin korrespondent korrespondentin journalistin journaliste rédacteur
+    rédactrice moderator"""
 _DEGREES = "phd md rd rdn ms msc ma mba mph rn cpa cfp cfa esq dvm bsc ba bs lcsw lmft lpc psyd cscs cpt jd ld do"
-_NO_NAMES = """author authors autor autorin autoren by share follow subscribe comment comments kommentar kommentare reply
-    replies read more about posts post articles view views profile bio contact email e-mail home login updated published
-    posted written reviewed edited last date min mins minutes ago unknown null none undefined n/a anonymous
+_NO_NAMES = """author authors autor autorin autoren by share follow subscribe comment comments kommentar kommentare
+    reply replies read more about posts post articles view views profile bio contact email e-mail home login updated
+    published posted written reviewed edited last date min mins minutes ago unknown null none undefined n/a anonymous
     facebook twitter linkedin instagram photo photos foto fotos image images getty bild your our this how what why
-    category categories tags uncategorized table print teilen mehr über publiziert log sign register datum veröffentlicht account shop free trial membership contributors
-    bluesky mastodon monday tuesday wednesday thursday friday saturday sunday montag dienstag mittwoch donnerstag
-    freitag samstag sonntag name website member members joined user"""
+    category categories tags uncategorized table print teilen mehr über publiziert log sign register datum
+    veröffentlicht account shop free trial membership contributors bluesky mastodon monday tuesday wednesday thursday
+    friday saturday sunday montag dienstag mittwoch donnerstag freitag samstag sonntag name website member members
+    joined user"""
 _PARTICLES = (
     """von van vom de der den del della da das dos du di la le el al bin ben ibn ter ten zu y e af of the for"""
 )
@@ -37,13 +39,19 @@ def _any_of(words: str) -> str:
     return "|".join(map(re.escape, sorted(words.split(), key=len, reverse=True)))
 
 
-LABEL_WORDS = f"{_BY} {_NOUNS}".split()
-LABEL = rf"(?:(?:(?:{_any_of(_VERBS)})\s+)?(?:{_any_of(_BY)})(?:\s*:|(?=\s)|$)|(?:{_any_of(_NOUNS)})\s*(?:[:：/]|$|\n))"
+LABEL_WORDS = f"{_BY} di {_NOUNS}".split()
+LABEL = rf"(?:(?:(?:{_any_of(_VERBS)})\s+)?(?:{_any_of(_BY)}|(?-i:di))(?:\s*:|(?=\s)|$)|(?:{_any_of(_NOUNS)})\s*(?:[:：/]|$|\n))"
 _LEADING = rf"(?i)^\W{{0,4}}{LABEL}\s*"
-_END = r"\s[-–—]\s|[|•·⋅»(\[@©]|\s(?:on|am|le|in|at|[Ff]or|für|from|via|[Uu]pdated|[Pp]ublished)\b|\s\d"
+_END = (
+    r"\s[-–—]\s|[|•·⋅»(\[@©]|\s(?:on|am|le|in|at|[Ff]or|für|from|via|[Uu]pdated|[Pp]ublished)\b|\s\d"
+    r"|(?<=[\u3040-\u9fff])_"
+)
 _DATE_START = r"\w+[.,]{0,2}\s\d"
 _NICKNAME = r"\s\(\w+\)(?=\s[A-Z]\w+$)"
-_BETWEEN = r"(\s*[,;，、]\s*(?:and\s|&\s)?|\s(?:and|AND|And|und|et|och|og|и|&|\+|/)\s|(?<=\w\w)\sy\s(?=\w+\s\w)|(?<=[a-z]{3})/(?=[A-Z]\w+\s\w))"
+_BETWEEN = (
+    r"(\s?[,;，、]\s*(?:and\s|&\s)?|\s(?:and|AND|And|und|et|och|og|и|&|\+|/)\s"
+    r"|(?<=\w\w)\sy\s(?=\w+\s\w)|(?<=[a-z]{3})/(?=[A-Z]\w+\s\w))"
+)
 _ROLE_WORDS, _DEGREE_WORDS, _NO_NAME_WORDS, _PARTICLE_WORDS = (
     frozenset(words.split()) for words in (_ROLES, _DEGREES, _NO_NAMES, _PARTICLES)
 )
@@ -64,7 +72,8 @@ def stated_names(values: Iterable[str]) -> list[str]:
 def _split_names(value: str) -> tuple[str, ...]:
     if "://" in value or value.startswith(("/", "www.", "{", "#")):
         return ()
-    value = _compiled(_NICKNAME).sub("", value)
+    value = " ".join([word for word in value.split() if "@" not in word[1:]])  # an address is no name
+    value = _compiled(_NICKNAME).sub("", value.removeprefix("(").removesuffix(")"))
     value = _compiled(_END).split(_compiled(_LEADING).sub("", value).lstrip("@"), 1)[0]
     pieces = _compiled(_BETWEEN).split(value)
     parts = [part.strip(' ,;:-–—/*"') for part in pieces[::2]]
@@ -80,10 +89,13 @@ def _split_names(value: str) -> tuple[str, ...]:
         elif names and len(words) == 1 and (part.replace(".", "").lower() in _DEGREE_WORDS or joint.strip() == ","):
             if not part.isascii() and not part.istitle():
                 names.append(part)
-        elif 1 < len(part) <= _LONGEST_NAME and len(words) <= 6 and not _NO_NAME_WORDS.issuperset(words):
-            if any(map(str.isalpha, part)):
-                names.append(part)
+        elif len(words) <= 6 and _could_be_name(part) and not _NO_NAME_WORDS.issuperset(words):
+            names.append(part)
     return tuple(names)
+
+
+def _could_be_name(text: str) -> bool:
+    return 1 < len(text) <= _LONGEST_NAME and "：" not in text and any(map(str.isalpha, text))
 
 
 def _is_inverted(family: str, given: str) -> bool:

@@ -16,6 +16,11 @@ _UPDATED = (
 _OTHER_DATE = r"joined|since|until|expire|deadline|born|deliver|registered|last post|\bseit\b|\bbis\b"
 _OTHER_CREDIT = r"review|edited|check|photo|foto|image|bild|illustr|credit|translat|sponsor|powered|design|last |sold"
 _BYLINE = rf"(?:^|[\d|•·,–—/-]\s?|\n|\d\s?[ap]m\s){LABEL}"
+# Longer text is dated only by an opening such as "Oslo, DATE –" or "This entry was posted on DATE". NUL is the date.
+_DATELINE = (
+    r"^(?:[^\0.]{2,30}[,(]\s?)?\0\s?[\n–—:|/)-]"
+    r"|(?:[Pp]osted|[Pp]ublished|[Vv]eröffentlicht|Beitrag wurde)[^.]{0,22}\0"
+)
 _LONGEST_DATELINE = 120
 _ONE_WORD, _UNNAMED = 6, 3  # handicaps: of a name that is one word, and of a line that no class vouches for
 
@@ -106,8 +111,9 @@ def shown_dates(shown: Shown, page: int, month_first: bool | None) -> tuple[Date
         if nearest[0] and distance > nearest[0].distance + 2:
             break
         text, after = shown.line(block), 0
-        for day, start, end in find_dates(text, month_first) if len(text) < _LONGEST_DATELINE else ():
+        for day, start, end in find_dates(text, month_first):
             label = text[max(after, start - 30) : start] if start else shown.label(page, block)
-            offer(distance + _UNNAMED + len(text) // 20, Moment(day), label)
+            if len(text) < _LONGEST_DATELINE or _compiled(_DATELINE).search(f"{text[:start]}\0{text[end : end + 24]}"):
+                offer(distance + _UNNAMED + len(text) // 20, Moment(day), label)
             after = end
     return nearest[0], nearest[1]

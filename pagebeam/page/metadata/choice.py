@@ -1,13 +1,14 @@
 """The choice among what a page states and what it shows."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any
 
 from pagebeam.page.chrome.rules import Rules
 from pagebeam.page.layout.blocks import Layout
-from pagebeam.page.layout.ranges import Mask
+from pagebeam.page.layout.names import AUTHOR, DATE
+from pagebeam.page.layout.ranges import Mask, where
 from pagebeam.page.metadata.authors import stated_names
 from pagebeam.page.metadata.bylines import shown_authors, shown_dates
 from pagebeam.page.metadata.dates import Moment, date_in_url, read_moment
@@ -17,6 +18,7 @@ from pagebeam.page.metadata.titles import Site, choose_title
 from pagebeam.page.urls import Base
 
 _CLOSE = 10  # a distance at which a byline can be nothing but the page's own
+_UTC = ("Z", "+00:00", "+0000")
 _DOMAINS_OF_ANY_LAND = ("us", "io", "co", "ai", "tv", "me", "fm", "ca", "ph")
 
 
@@ -26,7 +28,7 @@ def choose_metadata(
     """The fields of `Metadata` for each page, but for its language."""
     shown = Shown(layout, rules, content)
     blocks = rules.headlines[rules.headlines >= 0]
-    h1s = layout.blocks_in(layout.elements.named({"h1"}).nonzero()[0])[blocks].tolist()
+    h1s = layout.blocks_in(where(layout.elements.named({"h1"})))[blocks].tolist()
     headlines = dict(zip(layout.page_of[blocks].tolist(), zip(layout.texts(blocks), h1s, strict=True), strict=True))
     pages = []
     for page, (own, base) in enumerate(zip(stated, bases, strict=True)):
@@ -58,8 +60,12 @@ def _canonical_url(stated: Stated, base: Base) -> str | None:
 
 
 def _robots(stated: Stated) -> list[str]:
-    rules = ",".join(stated.values("robots")).lower().replace(": ", ":").replace(",", " ").replace(";", " ")
-    return list(dict.fromkeys(rules.split()))
+    if "robots" not in stated.facts:
+        return []
+    rules = ",".join(map(plain, stated.values("robots"))).lower().replace(";", ",").split(",")
+    # Some sites part rules by spaces alone; a rule with a value may hold spaces.
+    parted = [[rule.strip().replace(": ", ":", 1)] if ":" in rule else rule.split() for rule in rules]
+    return list(dict.fromkeys(chain.from_iterable(parted)))
 
 
 def _authors(stated: Stated, shown: Shown, page: int, site: Site, is_dated: bool) -> list[str]:
@@ -80,7 +86,9 @@ def _authors(stated: Stated, shown: Shown, page: int, site: Site, is_dated: bool
         return byline.names if is_better and not site.is_named(byline.names[0]) else doubtful
     if byline and byline.distance < (FAR + 1 if is_dated else _CLOSE):
         return byline.names
-    return doubtful or stated_names(map(plain, _microdata(stated, "microdata_author", shown.replies[page])[:1]))
+    return doubtful or stated_names(
+        map(plain, _microdata(stated, "microdata_author", shown.bare_replies[AUTHOR][page])[:1])
+    )
 
 
 def _microdata(stated: Stated, fact: str, replies: int) -> list[str]:
@@ -98,13 +106,13 @@ def _first_moment(values: list[str], month_first: bool | None) -> Moment | None:
 
 def _dates(stated: Stated, shown: Shown, page: int, base: Base) -> tuple[Moment | None, Moment | None]:
     """When the page was published, and when it was modified."""
-    month_first = _writes_month_first(stated.language, base.host)
+    month_first = _writes_month_first(stated, base.host)
     values = stated.values("published")
     published = _first_moment(values, month_first)
     modified = _first_moment(stated.values("modified"), month_first)
     # A date in words is often that of the site's last build.
     if published and not values[0][:1].isalpha():
-        return _in_own_zone(published, base), modified
+        return _in_own_zone(published, base) if values[0].endswith(_UTC) else published, modified
 
     first, update = shown_dates(shown, page, month_first)
     modified = modified or (update.moment if update else None)
@@ -113,33 +121,35 @@ def _dates(stated: Stated, shown: Shown, page: int, base: Base) -> tuple[Moment 
         return first.moment if first and is_better else published, modified
 
     in_url = date_in_url(base.url or "")
-    micro = [
-        read_moment(value, month_first) for value in _microdata(stated, "microdata_published", shown.replies[page])
-    ]
-    days = [moment.day for moment in micro if moment]
+    values = _microdata(stated, "microdata_published", shown.bare_replies[DATE][page])
+    micro = list(filter(None, (read_moment(value, month_first) for value in values)))
     ranked = (
         # Replies come later than what they reply to; teasers come in any order.
-        micro[0] if micro and micro[0] and micro[0].day == min(days) else None,
+        micro[0] if micro and all(micro[0].day <= other.day for other in micro) else None,
         first.moment if first and first.distance < END else None,
         Moment(in_url) if in_url else None,
         _first_moment(stated.values("dated"), month_first),
         first.moment if first else None,
+        # A dateline that only says "updated" dates the text as it stands.
+        update.moment if update and update.distance < END else None,
     )
     return next(filter(None, ranked), None), modified
 
 
 def _in_own_zone(moment: Moment, base: Base) -> Moment:
     """Many sites state times in UTC, and have the day of their own zone in the URL."""
-    if moment.at and moment.at.date() == moment.day and not 10 <= moment.at.hour < 14:
+    if moment.at and not 10 <= moment.at.hour < 14:
         day = date_in_url(base.url or "")
         if day and (day - moment.day).days == (-1 if moment.at.hour < 12 else 1):
             return Moment(day, moment.at)
     return moment
 
 
-def _writes_month_first(language: str | None, host: str | None) -> bool | None:
+def _writes_month_first(stated: Stated, host: str | None) -> bool | None:
     """Whether 3/4/2021 is in March; None where neither the language nor the country's domain tells."""
-    language, domain = (language or "").lower().replace("_", "-"), (host or "").rpartition(".")[2]
+    language, domain = (stated.language or "").lower().replace("_", "-"), (host or "").rpartition(".")[2]
     if language not in ("", "en", "en-us") or (len(domain) == 2 and domain not in _DOMAINS_OF_ANY_LAND):
         return False
-    return True if language == "en-us" else None
+    if stated.titles and len(stated.titles[0].encode()) > 1.5 * len(stated.titles[0]):
+        return False  # templates say "en" whatever script the text is in
+    return True if language else None

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import orjson
@@ -17,16 +18,17 @@ Node = dict[str, Any]
 _ROLES = {
     "work": ("article", "posting", "report", "recipe", "question", "howto", "creativework", "episode", "blogpost"),
     "page": ("page",),
-    "media": ("videoobject", "review", "blog", "imagegallery"),
+    "media": ("videoobject", "review", "blog", "gallery", "course", "guide", "dataset"),
     "site": ("website",),
 }
+_OF_A_PAGE = ("headline", "description", "author", "datePublished", "dateModified", "publisher")
 _PROPERTIES = {
-    "work": ("headline", "name", "description", "author", "creator", "datePublished", "dateCreated", "dateModified"),
-    "page": ("headline", "author", "datePublished", "dateModified", "description"),
+    "work": (*_OF_A_PAGE, "name", "creator", "dateCreated"),
+    "page": _OF_A_PAGE,
     "media": ("author", "datePublished", "uploadDate"),
     "site": ("name",),
 }
-_MOST_NODES, _MOST_VALUES = 200, 100
+_MOST_NODES, _MOST_TYPES, _MOST_VALUES = 200, 4, 100
 
 _STRING_OR_DEBRIS = r'(?s)("(?:[^"\\]++|\\["\\/bfnrtu])*+")|,(?=\s*+[\]}])|//[^\n]*+|/\*.*?(?:\*/|\Z)|".*'
 _SALVAGE = (
@@ -41,23 +43,26 @@ def read_linked_data(scripts: Iterable[str], titles: str) -> tuple[list[str], li
     >>> read_linked_data(['{"@type": "Article", "author": [{"name": "Nora Quill"},],}'], "")
     (['Article'], [('work.author', 'Nora Quill')])
     """
-    nodes = [node for script in scripts for node in _top_nodes(_load(script), 3)][:_MOST_NODES]
+    nodes = list(islice((node for script in scripts for node in _top_nodes(_load(script), 3)), _MOST_NODES))
     types: list[str] = []
     by_role: dict[str, list[Node]] = {}
+    by_id: dict[str, Node] = {}
     for node in nodes:
-        kinds = node.get("@type")
-        for kind in kinds[:_MOST_VALUES] if isinstance(kinds, list) else (kinds,):
-            if isinstance(kind, str):
-                types.append(kind.encode(errors="replace").decode())
+        kinds, key = node.get("@type"), node.get("@id")
+        if isinstance(key, str) and ("name" in node or "familyName" in node):
+            by_id[key] = node
+        for kind in kinds[:_MOST_TYPES] if isinstance(kinds, list) else (kinds,):
+            if isinstance(kind, str) and kind.isascii():
+                types.append(kind)
                 if role := _role(kind[-40:]):
                     by_role.setdefault(role, []).append(node)
     if len(works := by_role.get("work", [])) > 1:
         by_role["work"] = _own_works(works, titles)
     facts = []
     for role, members in by_role.items():
-        for name in (*_PROPERTIES[role], "publisher"):
+        for name in _PROPERTIES[role]:
             for node in members:
-                if (value := node.get(name)) and (texts := [value] if type(value) is str else _texts(value, nodes)):
+                if (value := node.get(name)) and (texts := [value] if type(value) is str else _texts(value, by_id)):
                     facts += [(f"{role}.{name.lower()}", text) for text in texts]
                     break
     return types, facts
@@ -99,19 +104,19 @@ def _top_nodes(value: Any, depth: int) -> Iterator[Node]:
 
 def _own_works(works: list[Node], titles: str) -> list[Node]:
     """Of several works, those that bear the page's title; else, unless they look like a list of teasers, all."""
-    names = [str(work.get("headline") or work.get("name") or "")[:30].lower() for work in works]
+    names = ["".join(_texts(work.get("headline") or work.get("name"), {}))[:30].lower() for work in works]
     titles = titles.lower()
     own = [work for work, name in zip(works, names, strict=True) if name in titles]
     return own if any(name and name in titles for name in names) or len(set(names)) > 2 else works
 
 
-def _texts(value: Any, nodes: list[Node]) -> list[str]:
+def _texts(value: Any, by_id: dict[str, Node]) -> list[str]:
     """A property's values; for a person or another thing, its name."""
     texts = []
     for item in value[:_MOST_VALUES] if isinstance(value, list) else (value,):
         if isinstance(item, dict):
-            if "name" not in item and (key := item.get("@id")):
-                item = next((node for node in nodes if node.get("@id") == key and "name" in node), item)
+            if "name" not in item and isinstance(key := item.get("@id"), str):
+                item = by_id.get(key, item)
             parts = item.get("givenName"), item.get("familyName")
             item = item.get("name") or item.get("@value") or " ".join(part for part in parts if isinstance(part, str))
         for text in item[:_MOST_VALUES] if isinstance(item, list) else (item,):

@@ -9,19 +9,21 @@ from pagebeam.page.chrome.rules import Rules
 from pagebeam.page.layout.blocks import Layout
 from pagebeam.page.layout.elements import Attribute
 from pagebeam.page.layout.keys import KeyTable
-from pagebeam.page.layout.names import AUTHOR, COMMENT, DATE, split_words, words_of
+from pagebeam.page.layout.names import AUTHOR, COMMENT, DATE, PROPERTY, split_words, words_of
 from pagebeam.page.layout.ranges import Ints, Mask, cut, where
 from pagebeam.page.metadata.authors import LABEL_WORDS
 
 # A block's distance is counted in blocks. From END on it lies at the end of the text; FAR is near none of the places.
 END, FAR = 40, 99
 
-_LEAST_PARAGRAPH, _LONGEST_LINE = 120, 200  # bytes
+_LEAST_PARAGRAPH, _LONGEST_LINE, _OPENING = 120, 200, 64  # bytes
 _MOST_CANDIDATES, _MOST_TAGS = 10, 60
 _REPLIES = ("Comment", "Review", "Answer")  # types of microdata
 _OTHER_ITEMS = (*_REPLIES, "ListItem", "ImageObject")
 _PROFILE = re.compile(rb"/(?:authors?|autor(?:en|es?|in)?|auteurs?|profile?s?|staff|contributors?|users?|members?|by)/")
-_LABELS = KeyTable(dict.fromkeys(words_of(list(filter(str.isascii, LABEL_WORDS))).keys.tolist(), 1))
+_LABELS = KeyTable(
+    dict.fromkeys(words_of([word for word in LABEL_WORDS if word.isascii() and word.isalpha()]).keys.tolist(), 1)
+)
 
 
 class Candidates:
@@ -42,7 +44,7 @@ class Shown:
 
     `author_elements` and `date_elements` go by names and targets: (distance, element, block). `author_lines` and
     `date_lines` go by text: (distance, block). `values` and `itemprops` have attributes of the date elements, and
-    `replies` counts each page's comments and reviews in microdata.
+    `bare_replies` counts each page's comments and reviews in microdata that do not show their `AUTHOR`, or `DATE`.
     """
 
     def __init__(self, layout: Layout, rules: Rules, content: Mask) -> None:
@@ -61,11 +63,14 @@ class Shown:
         ends = np.append(-1, paragraphs)[paragraphs.searchsorted(layout.pages[1:])]
         distances = _distances(layout, rules.headlines, leads, np.where(ends < layout.pages[:-1], -1, ends))
 
-        lines = where((distances[:-1] < FAR) & (layout.sizes <= _LONGEST_LINE) & ~in_others)
+        # What the site's own header shows is today's date, or the reader's name.
+        in_masthead = rules.certain & (np.arange(len(content)) < rules.headlines[layout.page_of])
+        distances[where(in_masthead)] = FAR
+        near = where((distances[:-1] < FAR) & ~in_others)
+        lines = near[layout.sizes[near] <= _LONGEST_LINE]
         self.author_lines, self.date_lines = (
-            Candidates(count, layout.page_of[chosen], distances[chosen], chosen) for chosen in _telling(layout, lines)
+            Candidates(count, layout.page_of[chosen], distances[chosen], chosen) for chosen in _telling(layout, near)
         )
-
         is_line = np.zeros(len(distances), np.bool_)
         is_line[lines] = ~rules.certain[lines] & (distances[lines] < END)
         flags[_profile_links(layout, layout.hrefs.only(is_line[self._blocks_of(layout.links)]))] |= AUTHOR
@@ -88,7 +93,11 @@ class Shown:
         types = elements.attribute("itemtype")
         names = elements.values(types)
         replies = types.owners[[i for i, name in enumerate(names) if name.endswith(_REPLIES)]]
-        self.replies: list[int] = np.bincount(elements.page_of[replies], minlength=len(marks[0])).tolist()
+        self.bare_replies: dict[int, list[int]] = {}
+        for flag in (AUTHOR, DATE):
+            marked = where(flags & (flag | PROPERTY) == flag | PROPERTY)
+            bare = replies[~elements.holds(replies, marked)]
+            self.bare_replies[flag] = np.bincount(elements.page_of[bare], minlength=len(marks[0])).tolist()
         items = types.owners[[i for i, name in enumerate(names) if name.endswith(_OTHER_ITEMS)]]
         others = np.union1d(where(flags & COMMENT != 0), items)
         for blocks in marks:
@@ -104,8 +113,9 @@ class Shown:
         return np.where(blocks < layout.pages[pages], -1, blocks)
 
     def line(self, block: int) -> str:
-        """The text of a block."""
-        return self._text[self._layout.starts[block] : self._layout.ends[block]].decode()
+        """The start of a block's text."""
+        start = self._layout.starts[block]
+        return self._text[start : min(self._layout.ends[block], start + _LONGEST_LINE)].decode(errors="ignore")
 
     def label(self, page: int, block: int) -> str:
         """The block before this one, if that is short and has no digit."""
@@ -153,13 +163,14 @@ def _distances(layout: Layout, headlines: Ints, leads: Ints, ends: Ints) -> Ints
 
 def _profile_links(layout: Layout, hrefs: Attribute) -> Ints:
     """The links that lead to a person's page."""
-    text, offsets = cut(layout.elements.data, hrefs.starts, hrefs.ends)
+    text, offsets = cut(layout.elements.data, hrefs.starts, hrefs.ends + 1)  # with the quote, which parts them
     return hrefs.owners[offsets.searchsorted([match.start() for match in _PROFILE.finditer(text.data)], "right") - 1]
 
 
 def _telling(layout: Layout, lines: Ints) -> tuple[Ints, Ints]:
     """The lines that may have a byline's label, and those with digits enough for a date."""
-    starts, ends = layout.starts[lines], layout.ends[lines]
+    starts, sizes = layout.starts[lines], layout.sizes[lines]
+    ends = starts + np.where(sizes > _LONGEST_LINE, _OPENING, sizes)
     text, offsets = cut(layout.text, starts, ends)
 
     def count(found: Mask) -> Ints:
@@ -169,4 +180,4 @@ def _telling(layout: Layout, lines: Ints) -> tuple[Ints, Ints]:
     labelled = (count((text == ord(":")) | (text == 0xEF)) > 0) & (count(text > 0x7F) > 5)
     owners, keys = split_words(layout.text, starts, ends)
     labelled[owners[_LABELS[keys] > 0]] = True
-    return lines[labelled], lines[count(text - np.uint8(ord("0")) < 10) >= 4]
+    return lines[labelled & (sizes <= _LONGEST_LINE)], lines[count(text - np.uint8(ord("0")) < 10) >= 4]

@@ -1,8 +1,8 @@
 """What a page declares for machines: `<title>`, `<meta>`, `<link>` and JSON-LD."""
 
 import re
-from bisect import insort
 from dataclasses import dataclass, field
+from functools import lru_cache
 from operator import itemgetter
 
 from selectolax.lexbor import LexborNode
@@ -12,8 +12,8 @@ from pagebeam.html.tags import tag_id
 from pagebeam.page.metadata.linked_data import read_linked_data
 from pagebeam.page.metadata.titles import LONGEST_TITLE, Site, site_names
 
-# The names under which each fact is stated, the most trusted first. `work.`, `page.`, `media.` and `site.`
-# are nodes of JSON-LD, `@` marks microdata, and `<>` an element; the others are names of `<meta>` elements.
+# The names under which each fact is stated, the most trusted first. `work.`, `page.`, `media.` and `site.` are nodes of
+# JSON-LD, `@` marks microdata, `<>` an element, and `*date` any name like `_ANY_DATE`. The rest name `<meta>` elements.
 SOURCES = {
     "title": "work.headline og:title twitter:title <title> page.headline work.name",
     "description": "description og:description twitter:description work.description page.description dc.description",
@@ -27,7 +27,7 @@ SOURCES = {
         og:publish_date og:release_date article.published cxenseparse:recs:publishtime cxenseparse:publishtime
         dc.date.issued dcterms.issued prism.publicationdate sailthru.date work.datecreated page.datepublished""",
     "dated": """date dc.date dcterms.date dc.date.created dcterms.created date.created created media.datepublished
-        media.uploaddate""",
+        media.uploaddate *date""",
     "modified": """work.datemodified article:modified_time og:article:modified_time og:updated_time page.datemodified
         article:modified datemodified dcterms.modified dc.date.modified date.modified last-modified lastmod
         @datemodified""",
@@ -43,6 +43,9 @@ _META, _LINK, _SCRIPT, _TITLE, _BASE = map(tag_id, ("meta", "link", "script", "t
 _LONGEST_VALUE = 4000
 _MOST_VALUES = 400
 _RANK = itemgetter(0)
+_ANY_DATE = (
+    r"(?:pub|publish|published|publication|post|article|release)[-_.:]?(?:date|time|at)$|first.?published$|\.date$"
+)
 _INLINE_TAG = r"(?i)</?(?:a|b|i|p|em|br|strong|span|sup|sub)(?: [^<>]*+)?/?>"
 
 
@@ -50,6 +53,7 @@ _INLINE_TAG = r"(?i)</?(?:a|b|i|p|em|br|strong|span|sup|sub)(?: [^<>]*+)?/?>"
 class Stated:
     """The declarations of one page, with no reference to its tree.
 
+    `titles` are without the site's name, as far as the page tells it.
     `facts` has the values of each key of `SOURCES`, with the rank of their source, the most trusted first.
     """
 
@@ -89,6 +93,14 @@ def plain(value: str) -> str:
     return " ".join(value.replace("\0", "").split()).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
+@lru_cache(2048)
+def _sources(attributes: str) -> list[str]:
+    """The sources that a `<meta>` element stands for, by its "property name@itemprop"."""
+    names, _, itemprops = attributes.lower().partition("@")
+    named = [name if name in _FACTS else "*date" * bool(re.search(_ANY_DATE, name)) for name in names.split()]
+    return [name for name in {*named, *(f"@{name}" for name in itemprops.split())} if name in _FACTS]
+
+
 def read_stated(root: LexborNode, declarations: list[LexborNode]) -> Stated:
     """Read the `<title>`, `<base>`, `<meta>`, `<link>` and `<script>` elements of a page."""
     stated = Stated(language=root.attributes.get("lang"))
@@ -110,13 +122,8 @@ def read_stated(root: LexborNode, declarations: list[LexborNode]) -> Stated:
         elif tag == _META:
             get = node.attributes.get
             if value := get("content"):
-                for name in (get("property"), get("name")):
-                    if name and (name := name.strip().lower()) in _FACTS:
-                        found.append((name, value))
-                        break
-                else:
-                    if name := get("itemprop"):
-                        found += [(f"@{part}", value) for part in name.lower().split()]
+                for name in _sources(f"{get('property')} {get('name')}@{get('itemprop')}"[:100]):
+                    found.append((name, value))
         elif tag == _TITLE:
             found.append(("<title>", node.text()))
         elif tag == _BASE and stated.base_href is None:
@@ -126,19 +133,32 @@ def read_stated(root: LexborNode, declarations: list[LexborNode]) -> Stated:
         stated.types, linked = read_linked_data(scripts, titles[:_LONGEST_VALUE])
         found += linked
 
-    facts = stated.facts
+    stated.facts = _by_fact(found)
+    stated.site_names, stated.titles = _names_and_titles(stated)
+    stated.description = stated.first("description")
+    stated.types[:0] = stated.values("og_type")[:1]
+    return stated
+
+
+def _by_fact(found: list[tuple[str, str]]) -> dict[str, list[tuple[int, str]]]:
+    facts: dict[str, list[tuple[int, str]]] = {}
     for name, value in found:
         if name in _FACTS:
             rank, fact = _FACTS[name]
             if fact not in facts:
                 facts[fact] = [(rank, value)]
-            elif len(values := facts[fact]) < _MOST_VALUES:
-                insort(values, (rank, value), key=_RANK)
+            else:
+                facts[fact].append((rank, value))
+    for values in facts.values():
+        if len(values) > 1:
+            values.sort(key=_RANK)
+            del values[_MOST_VALUES:]
+    return facts
+
+
+def _names_and_titles(stated: Stated) -> tuple[list[str], list[str]]:
     titles = [plain(title)[:LONGEST_TITLE] for title in dict.fromkeys(stated.values("title")[:8])]
-    stated.site_names = site_names(list(map(plain, dict.fromkeys(stated.values("site")[:4]))), titles)
+    names = site_names(list(map(plain, dict.fromkeys(stated.values("site")[:4]))), titles)
     address = next(iter(stated.values("canonical")), "")
-    site = Site(stated.site_names, address.partition("//")[2].partition("/")[0])
-    stated.titles = list(dict.fromkeys([site.strip(title) for title in titles if title]))
-    stated.description = stated.first("description")
-    stated.types[:0] = stated.values("og_type")[:1]
-    return stated
+    site = Site(names, address.partition("//")[2].partition("/")[0])
+    return names, list(dict.fromkeys(filter(None, map(site.strip, titles))))

@@ -7,8 +7,9 @@ from functools import lru_cache
 LONGEST_TITLE = 400
 _LONGEST_HEADLINE = 200
 
-_words = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|\w+").findall
-_split = re.compile(r"( [-|–—·»«:•/~›>]{1,3} | ?[|｜] ?|: |(?<=[^\0-\u2fff])[-_]{1,2})").split
+words_in = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|\w+").findall
+_split = re.compile(r"( [-|–—·»«:•/~›>]{1,3} | ?[|｜] ?|: |：|(?<=[^\0-\u2fff])[-_]{1,2})").split
+_split_at_bars = re.compile(r"[|｜]| [»«] ").split
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _FRONT_PAGES = frozenset({"home", "homepage", "startseite", "accueil", "inicio", "index", "untitled", "blog"})
 
@@ -39,9 +40,9 @@ class Site:
             return title
         start = 2 if pieces[1] != ": " and self.is_named(pieces[0]) else 0
         for end in range(start + 2, len(pieces), 2):
-            if ": " not in pieces[end - 1 : end + 2] and (
-                self.is_named(pieces[end]) or self.is_named("".join(pieces[end:]))
-            ):
+            if (
+                ": " not in pieces[end - 1 : end + 2] or (end + 1 == len(pieces) and len(title) > 4 * len(pieces[end]))
+            ) and (self.is_named(pieces[end]) or self.is_named("".join(pieces[end:]))):
                 return "".join(pieces[start : end - 1]).strip() or title
         return "".join(pieces[start:]).strip() or title
 
@@ -84,20 +85,26 @@ def _bears_out(titles: list[str], headline: str, is_h1: bool) -> bool:
     if not is_h1:
         return any(headline in _split(title) and 2 * len(headline) > len(title) for title in titles)
     stated, lower = " ".join(titles).lower(), headline.lower()
-    shown = set(_words(lower))
-    common = len(shown.intersection(_words(stated)))
+    shown = set(words_in(lower))
+    common = len(shown.intersection(words_in(stated)))
     if len(shown) <= 2 and 3 * len(headline) < len(titles[0]):  # a section's name, unless the title opens with it
         return stated.startswith(lower)
     if common == len(shown) or titles[0].lower() in lower:
-        return 0 < common and len(headline) <= _LONGEST_HEADLINE
+        return common > 0 and len(headline) <= _LONGEST_HEADLINE
     return len(headline) <= _LONGEST_HEADLINE and (common > 1 if len(shown) > 7 else 3 < len(shown) <= 2 * common)
 
 
 def _without_labels(title: str) -> str:
     """What follows a bar is a section, a slogan or a site that did not state its name; so is a short tail."""
-    parts = [part.strip() for part in title.replace("｜", "|").split("|")]
+    parts = [part.strip() for part in _split_at_bars(title)]
     title = parts[0] if 2 * len(parts[0]) >= max(map(len, parts)) else max(parts, key=len)
     *head, last = _split(title)
-    if head and head[-1] != ": " and last.count(" ") < 3 and 2 * len(last) < len(title) and not last[:1].islower():
+    if (
+        head
+        and head[-1] not in (": ", "：")
+        and last.count(" ") < 3
+        and 2 * len(last) < len(title)
+        and not last[:1].islower()
+    ):
         return "".join(head[:-1])
     return title

@@ -1,0 +1,72 @@
+"""Title, author and date on labelled pages, beside trafilatura's, for each half of the sites.
+
+python benchmarks/metadata.py FOLDER
+"""
+
+import argparse
+import re
+import zlib
+from collections import Counter, defaultdict
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import trafilatura
+from timing import print_table
+
+from pagebeam import DefaultPageParser, Page
+from pagebeam.html.charsets import decode
+from training.corpus import Labelled, read_corpus
+
+FIELDS = ("title", "author", "date")
+LEAST_F1 = {"title": 0.9, "author": 0.8}
+HALVES = ("tuning", "held out")
+COMPLETE = "wcxb"  # the set whose labels also say where there is no author or date, so that precision has a meaning
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+words = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+").findall
+
+
+def is_right(field: str, answer: str, label: str) -> bool:
+    if field == "date":
+        return answer[:10] == label[:10]
+    given, wanted = Counter(words(answer.lower())), Counter(words(label.lower()))
+    return 2 * (given & wanted).total() >= LEAST_F1[field] * (given.total() + wanted.total())
+
+
+def answers(page: Labelled) -> tuple[tuple[str, ...], ...]:
+    """pagebeam's and trafilatura's, in the order of `FIELDS`."""
+    (ours,) = DefaultPageParser().finish([page.draft()])
+    assert isinstance(ours, Page)
+    theirs = trafilatura.extract_metadata(decode(page.record.body, label=page.record.charset).text)
+    rows = (ours.title, " ".join(ours.authors), ours.published), (theirs.title, theirs.author, theirs.date)
+    return tuple(tuple(str(value or "") for value in row) for row in rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    pages = read_corpus(parser.parse_args().folder)
+    sets = {page.set for page in pages if "title" in page.truth}
+    marks: dict[tuple[str, str], dict[tuple[str, int], list[bool]]] = defaultdict(lambda: defaultdict(list))
+    for page in (page for page in pages if page.set in sets):
+        host = (urlsplit(page.record.url or "").hostname or "").removeprefix("www.")
+        half = HALVES[zlib.crc32(host.encode()) % 2]
+        for tool, row in enumerate(answers(page)):
+            for field, answer in zip(FIELDS, row, strict=True):
+                label = str(page.truth.get(field, ""))
+                is_labelled = bool(re.match(r"\d{4}-\d\d-\d\d", label)) if field == "date" else field in page.truth
+                right = is_labelled and is_right(field, answer, label)
+                if is_labelled:
+                    marks[page.set, field][half, tool].append(right)
+                if answer and page.set == COMPLETE and field != "title":
+                    marks[page.set, f"{field} precision"][half, tool].append(right)
+    columns = [(half, tool) for half in HALVES for tool in (0, 1)]
+    header = [f"{half}: {('pagebeam', 'trafilatura')[tool]}" for half, tool in columns]
+    rows = [
+        (*key, *(f"{sum(found[column]) / max(len(found[column]), 1):.3f}" for column in columns))
+        for key, found in sorted(marks.items())
+    ]
+    print_table(("set", "field", *header), rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,53 @@
+import pytest
+
+from pagebeam.page.metadata.authors import byline_names, stated_names
+
+NORA, TOBY = "Nora Quill", "Toby Ashby"
+
+
+@pytest.mark.parametrize(
+    ("value", "names"),
+    [
+        ("By Nora Quill", [NORA]),
+        ("Autorin: Nora Quill", [NORA]),
+        ("Quill, Nora", [NORA]),
+        ("Nora Quill, Ph.D.", [NORA]),
+        ("Nora Quill, Senior Editor, Estuary Post", [NORA]),
+        ("Nora Quill (Harbour desk)", [NORA]),
+        ("Nora (Nell) Quill", [NORA]),
+        ("Nora Quill for the Estuary Post", [NORA]),
+        ("Nora Quill; Toby Ashby; Nora Quill", [NORA, TOBY]),
+        ("Nora Quill und Toby Ashby", [NORA, TOBY]),
+        ("Ida Marsh, Nora Quill, and Toby Ashby", ["Ida Marsh", NORA, TOBY]),
+        ("Toby Ashby, Jr.", ["Toby Ashby, Jr."]),
+        ("Byron van der Meer", ["Byron van der Meer"]),
+        ("Di Marsh", ["Di Marsh"]),
+        ("Von Nora Quill", [NORA]),
+        ("José Ortega y Gasset", ["José Ortega y Gasset"]),
+        ("王小明、李华", ["王小明", "李华"]),
+        ("https://example.org/nora", []),
+        ("desk@example.org", []),
+        ("{{ author }}", []),
+        ("Unknown", []),
+        ("10432", []),
+    ],
+)
+def test_stated(value, names):
+    assert stated_names([value]) == names
+
+
+@pytest.mark.parametrize(
+    ("pieces", "names"),
+    [
+        (["Written by", NORA, "Staff writer"], [NORA]),
+        (["by", NORA, ",", TOBY, "on", "14 March"], [NORA, TOBY]),
+        (["NQ", NORA], [NORA]),
+        (["By Nora Quill | 14 March 2021"], [NORA]),
+        (["March 14, 2021"], []),
+        (["View all posts"], []),
+        (["By the time that the boat came"], []),
+        (["Head of Marketing"], []),
+    ],
+)
+def test_byline(pieces, names):
+    assert byline_names(pieces, handles=False) == names
