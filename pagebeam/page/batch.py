@@ -5,9 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from pagebeam.errors import LimitError, PagebeamError
-from pagebeam.html.guards import TOO_DEEP
-from pagebeam.limits import MAX_DEPTH
 from pagebeam.page.chrome.decision import REASONS, decide
 from pagebeam.page.chrome.rules import CONTENT, REGIONS, Rules
 from pagebeam.page.content import write
@@ -47,20 +44,16 @@ class Batch:
         """What the model is given of the blocks that it has `seen`."""
         return describe(self.layout, self.shapes, self.rules, self._drafts, self.seen)
 
-    def pages(self) -> list[Page | PagebeamError]:
-        """Each draft's page, or the error that stands for it."""
+    def pages(self) -> list[Page]:
+        """Each draft's page."""
         layout, drafts, bases = self.layout, self._drafts, [draft.base for draft in self._drafts]
         contents, offsets = write(layout, self.shapes, where(self.content))
         headings = read_headings(layout, self.content, offsets)
         links = read_links(layout, self.rules, self.content, self._ruled, bases)
         metadata = choose_metadata(layout, self.rules, self.content, [draft.stated for draft in drafts], bases)
         texts, markdowns, blocks, samples = self._texts(), self._markdowns(), self._blocks(), self._prose_samples()
-        # The layout's depths start at 0 with <body>, which is the second level.
-        too_deep = set(layout.elements.page_of[layout.elements.depths + 2 > MAX_DEPTH].tolist())
         return [
-            LimitError(TOO_DEEP)
-            if page in too_deep
-            else Page(
+            Page(
                 url=draft.url,
                 host=draft.base.host,
                 charset=draft.charset,

@@ -15,8 +15,11 @@ def read_headings(layout: Layout, content: Mask, offsets: Ints) -> list[Columns[
     """The headings of each page. One that is only an image takes its `alt`; one with nothing to show is left out."""
     elements, headings = layout.elements, layout.headings
     has_block = layout.lasts[headings] > layout.firsts[headings]
-    blocks = np.where(has_block, layout.firsts[headings], -1)
     starts, ends = layout.text_ranges(headings)
+    # A heading inside code, or inside another heading, is only a part of its block.
+    around = layout.ends.searchsorted(starts, "right")
+    is_part = (ends > starts) & (np.append(layout.starts, len(layout.text))[around] <= starts)
+    blocks = np.where(has_block, layout.firsts[headings], np.where(is_part, around, -1))
     # A heading that was never closed is its first block; one that only wraps another heading is that one.
     ends[has_block] = layout.ends[blocks[has_block]]
     distinct = heads(starts[::-1])[::-1] | (ends == starts)

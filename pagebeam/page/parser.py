@@ -41,7 +41,7 @@ class DefaultPageParser:
 
     def parse(self, body: bytes | str, url: str | None = None) -> Page:
         """One page."""
-        return _or_raise(self.finish([self.prepare(body, url)])[0])
+        return self.finish([self.prepare(body, url)])[0]
 
     def parse_structure(self, body: bytes | str, url: str | None = None) -> Structure:
         """A page's headings, links and blocks."""
@@ -82,14 +82,14 @@ class DefaultPageParser:
             draft.forwarded = forwarded_texts(forwarded)
         return draft
 
-    def finish(self, drafts: Sequence[Draft]) -> list[Page | PagebeamError]:
+    def finish(self, drafts: Sequence[Draft]) -> list[Page]:
         """The second half, which is cheapest for about `BATCH_BYTES` of drafts at once."""
         if not drafts:
             return []
         model = load_model(self.options.weights) if any(draft.chrome == "model" for draft in drafts) else None
         pages = Batch(drafts, self.options, model, self._selectors.overrule).pages()
         return [
-            _overridden(page, draft.overrides) if draft.overrides and isinstance(page, Page) else page
+            _overridden(page, draft.overrides) if draft.overrides else page
             for page, draft in zip(pages, drafts, strict=True)
         ]
 
@@ -157,24 +157,18 @@ def _in_batches(
         try:
             drafts.append(parser.prepare(body, url, encoding=encoding, media_type=media_type))
         except PagebeamError:
-            yield from map(_or_raise, parser.finish(drafts))
+            yield from parser.finish(drafts)
             raise
         size += drafts[-1].size
         if size >= BATCH_BYTES:
-            yield from map(_or_raise, parser.finish(drafts))
+            yield from parser.finish(drafts)
             drafts, size = [], 0
-    yield from map(_or_raise, parser.finish(drafts))
+    yield from parser.finish(drafts)
 
 
 def _decoded(body: bytes | str, url: str | None, encoding: str | None) -> str:
     check_size(len(body))
     return decode(body, encoding=encoding, url=url).text
-
-
-def _or_raise(page: Page | PagebeamError) -> Page:
-    if isinstance(page, PagebeamError):
-        raise page
-    return page
 
 
 def _metadata_fields(metadata: Metadata) -> dict[str, Any]:

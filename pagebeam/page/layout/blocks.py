@@ -39,7 +39,7 @@ class Layout:
         self._raw_before = running(elements.tag_starts[1:] - elements.tag_ends[:-1])
 
         in_heading, verbatim = elements.inside(self._true_headings()), elements.inside(self.code_elements)
-        parting, silent = self._parting_elements(in_heading)
+        parting, silent = self._parting_elements(in_heading, verbatim)
         boundaries, stands_for = self._boundaries(parting, in_heading, verbatim)
         self.text, self.places = flow(elements, stands_for, silent, verbatim)
 
@@ -81,7 +81,7 @@ class Layout:
         few_tags = elements.closes[headings] - elements.opens[headings] <= _MOST_TAGS_IN_HEADING
         return headings[few_tags & (self._raw_sizes(headings) <= _LONGEST_HEADING)]
 
-    def _parting_elements(self, in_heading: Mask) -> tuple[Mask, Mask]:
+    def _parting_elements(self, in_heading: Mask, verbatim: Mask) -> tuple[Mask, Mask]:
         """Which elements part their text from what is around it, and after which tags the text is left out."""
         elements, flags = self.elements, self.names.flags
         parting = elements.named(BLOCK_LEVEL) | self.names.custom_chrome
@@ -93,6 +93,7 @@ class Layout:
         inline = ~elements.holds(unwanted, where(parting | (flags & KEEP != 0)))
         small = self._raw_sizes(unwanted) < LEAST_MAIN_TEXT
         goes = np.where(hidden, small & (inline | ~elements.holds(unwanted, reported)), inline)
+        goes |= (in_heading | verbatim)[elements.opens[unwanted] - 1]  # these are one block, whatever they hold
         self.muted = unwanted[goes]
         parting[unwanted[~goes]] = True
         parting[self.muted] = False

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pagebeam.html import tags
+from pagebeam.html.guards import check_depth, looks_deep
 
 VOID = frozenset({"br", "hr", "img"})  # these leave foreign content, so they are void wherever they stand
 
@@ -15,6 +16,7 @@ _PROCESSING_INSTRUCTION = 0  # selectolax gives these no tag id
 _VERBATIM = tags.tag_ids({"xmp", "plaintext"})
 _DECLARATIONS = tags.tag_ids({"title", "base", "meta", "link", "script", "noscript"})
 _SVG = tags.tag_id("svg")
+_TEMPLATE = tags.tag_id("template")
 _TITLE = tags.tag_id("title")
 # A button is kept, as accordions hold their headings in one.
 _REMOVED = frozenset(
@@ -35,7 +37,10 @@ def prune(tree: LexborHTMLParser, scripting: bool = True) -> Pruned:
     """Remove from the tree what no reader sees, and write out the rest. `scripting` is as the tree was parsed."""
     assert tree.root is not None
     removed = _REMOVED if scripting else _REMOVED - {tags.tag_id("noscript")}
-    found = [node for node in tree.root.traverse() if node.tag_id in removed]
+    nodes = list(tree.root.traverse())
+    found = [node for node in nodes if node.tag_id in removed]
+    if looks_deep(nodes) or any(node.tag_id == _TEMPLATE for node in found):
+        check_depth(tree)
     declarations = []
     for node in found:
         tag = node.tag_id

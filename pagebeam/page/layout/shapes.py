@@ -26,6 +26,7 @@ class Shapes:
         headings = layout.headings[layout.lasts[layout.headings] > layout.firsts[layout.headings]]
         self.levels[layout.firsts[headings]] = heading_levels(layout, headings)
         self.is_code = layout.is_code
+        self.levels[self.is_code] = 0
         self.quotes = elements.nesting(where(elements.named({"blockquote"}))).depth(layout.tags)
         self.wholes = np.full(len(layout.starts), -1)
         self._read_lists(layout)
