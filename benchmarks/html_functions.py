@@ -6,13 +6,14 @@ included. pagebeam gets bytes, and decides the charset; the peers get decoded te
 
 import argparse
 import re
+import warnings
 from functools import partial
 from html import unescape
 from pathlib import Path
 
 import html_to_markdown
 import turbohtml
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, XMLParsedAsHTMLWarning
 from fastwarc.warc import ArchiveIterator, WarcRecordType
 from resiliparse.extract.html2text import extract_plain_text
 from resiliparse.parse.html import HTMLTree
@@ -25,7 +26,7 @@ from pagebeam.html.guards import check_shape
 from pagebeam.html.lexbor import build_tree
 
 PAGES, LINKS = 30, "a[href]"
-SLOW = ("BeautifulSoup",)  # timed once, and on a third of the pages
+SLOW = {"BeautifulSoup", "from_markdown"}  # timed in one round only
 
 soup = partial(BeautifulSoup, features="lxml")
 CALLS = {
@@ -81,9 +82,9 @@ def spread(pages: list[bytes], count: int = PAGES) -> list[bytes]:
 def kinds_of_page(pages: list[bytes]) -> dict[str, list[bytes]]:
     """The smallest and largest tenth, all sizes, two scripts with and without a declared charset, and the largest."""
     tenth = len(pages) // 10
-    kinds = {"small": spread(pages[:tenth]), "all": spread(pages, 3 * PAGES), "large": spread(pages[-tenth:], 8)}
+    kinds = {"small": spread(pages[:tenth]), "all": spread(pages, 2 * PAGES), "large": spread(pages[-tenth:], 8)}
     for name, lead_bytes, codec in (("Chinese", b"\xe4\xe5\xe6\xe7", "gbk"), ("Russian", b"\xd0\xd1", "cp1251")):
-        kinds[name] = spread([page for page in pages if sum(map(page[:100_000].count, lead_bytes)) > 3000], 15)
+        kinds[name] = spread([page for page in pages if sum(map(page[:100_000].count, lead_bytes)) > 3000], 10)
         undeclared = (re.sub("(?i)charset|encoding", "", page.decode()) for page in kinds[name])
         kinds[f"{name}, undeclared"] = [page.encode(codec, "xmlcharrefreplace") for page in undeclared]
     return kinds | {"largest": pages[-1:]}
@@ -116,12 +117,13 @@ def measure(pages: list[bytes]) -> dict[tuple[str, str], float]:
         ("(guards)", "pagebeam"): (check_shape, utf8),
         ("(lexbor's parse)", "pagebeam"): (build_tree, utf8),
     }
-    quick = milliseconds({name: job for name, job in jobs.items() if name[1] not in SLOW})
-    slow = milliseconds({name: (call, inputs[::3]) for name, (call, inputs) in jobs.items() if name not in quick}, 1)
+    quick = milliseconds({name: job for name, job in jobs.items() if SLOW.isdisjoint(name)})
+    slow = milliseconds({name: job for name, job in jobs.items() if name not in quick}, 1)
     return {name: (quick | slow)[name] for name in jobs}
 
 
 def main() -> None:
+    warnings.simplefilter("ignore", XMLParsedAsHTMLWarning)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="?", type=Path, default=Path(__file__).resolve().parents[2] / "shared/corpora")
     kinds = {name: pages for name, pages in kinds_of_page(read_pages(parser.parse_args().corpora)).items() if pages}

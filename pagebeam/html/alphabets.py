@@ -117,8 +117,10 @@ _PUNCTUATION = dict.fromkeys("\xa0’，。、", 3.0) | dict.fromkeys(
     "‘“”„«»‹›–—―…•·©®™°€£§№¿¡´×½²\xad،؟\u3000：；！？（）「」『』《》【】・～〜", 4.5
 )
 _HALF_WIDTH, _LEVEL_ONE, _RARE, _RARE_WIDE, _ERROR = 7.0, 9.0, 9.0, 14.0, 18.0
+_REMEMBERED = 20_000  # characters for each alphabet
 
 
+@cache
 def is_latin(alphabet: Alphabet) -> bool:
     """Whether its letters stand among those of ASCII."""
     return min(alphabet.letters) < "ɐ"
@@ -143,6 +145,12 @@ class Surprises(dict[str, float]):
         self._level_one = alphabet.level_one
 
     def __missing__(self, char: str) -> float:
+        cost = self._of_unlisted(char)
+        if len(self) < _REMEMBERED:
+            self[char] = cost
+        return cost
+
+    def _of_unlisted(self, char: str) -> float:
         if char == "\ufffd" or unicodedata.category(char) in ("Cc", "Co", "Cn"):
             return _ERROR
         if self._level_one is None:
@@ -150,8 +158,7 @@ class Surprises(dict[str, float]):
         if "ｦ" <= char <= "ﾟ":  # half-width kana take one byte each
             return _HALF_WIDTH
         codec, first, last = self._level_one
-        self[char] = cost = _LEVEL_ONE if first <= char.encode(codec, "ignore") <= last else _RARE_WIDE
-        return cost
+        return _LEVEL_ONE if first <= char.encode(codec, "ignore") <= last else _RARE_WIDE
 
 
 surprises = cache(Surprises)

@@ -4,6 +4,7 @@ import codecs
 import re
 from collections import Counter
 from collections.abc import Iterable
+from math import inf
 from operator import mul
 
 from charset_normalizer import from_bytes
@@ -11,7 +12,7 @@ from charset_normalizer import from_bytes
 from pagebeam.html.alphabets import ENCODINGS, is_latin, surprises
 from pagebeam.html.encodings import MULTI_BYTE, codec_of, to_text
 
-_SAMPLE, _LATE = 1024, 256  # bytes
+_SAMPLE, _LATE = 640, 256  # bytes
 _CONTEXT = 16  # bytes of ASCII that are kept before a letter past ASCII
 _HIGH = bytes(byte >> 7 for byte in range(256))
 _CLASSES = bytes(ord("h" if byte > 127 else "a" if chr(byte).isalpha() else " ") for byte in range(256))
@@ -81,7 +82,8 @@ def _costs(sample: bytes, signs: set[str | None], names: Iterable[str]) -> dict[
     classes = sample.translate(_CLASSES)
     pairs, after_ascii, before_ascii = (classes.count(pair) for pair in (b"hh", b"ah", b"ha"))
     high_bytes = Counter(sample.translate(None, _ASCII))
-    costs = {}
+    costs: dict[str, float] = {}
+    limit = inf
     for name in names:
         rarity, alphabets = ENCODINGS[name]
         if name in MULTI_BYTE:  # here an ASCII letter may be the second byte of a character
@@ -92,11 +94,10 @@ def _costs(sample: bytes, signs: set[str | None], names: Iterable[str]) -> dict[
             chars, counts, mixed = to_text(bytes(high_bytes), name), [*high_bytes.values()], after_ascii + before_ascii
         if chars.isupper():
             chars, rarity = chars.replace("İ", "ı").lower(), rarity + _ALL_CAPITALS
-        costs[name] = rarity + min(
-            sum(map(mul, map(surprises(alphabet).__getitem__, chars), counts))
-            + (_LATIN_PAIR * pairs if is_latin(alphabet) else _MIXED_PAIR * mixed)
-            - _SIGN * len(signs.intersection(alphabet.signs.split()))
-            for alphabet in alphabets
-        )
-    limit = min(costs.values()) + _NEAR
+        for alphabet in alphabets:
+            cost = rarity + (_LATIN_PAIR * pairs if is_latin(alphabet) else _MIXED_PAIR * mixed)
+            cost -= _SIGN * len(signs.intersection(alphabet.signs.split()))
+            if cost < limit:
+                cost += sum(map(mul, map(surprises(alphabet).__getitem__, chars), counts))
+                costs[name], limit = min(cost, costs.get(name, inf)), min(limit, cost + _NEAR)
     return {name: cost for name, cost in costs.items() if cost < limit}

@@ -25,13 +25,13 @@ if TYPE_CHECKING:
 
 _HARMLESS_BYTES, _HARMLESS_TAGS = 4096, 256
 _ROW, _SAMPLED = 1024, 8  # the first eighth of each KiB is the sample
-_FEW_TAGS = 4096  # a page that looks ordinary and has no more is not scanned
+_FEW_TAGS = 8192  # a page that looks ordinary and has no more is not scanned
 _MANY_TAGS, _MANY_START_TAGS = 50_000, 20_000  # with no more, plain nesting costs the parser under a second
 _STRIDE = 32_768
 
 _LONG_TAG = re.compile(rb"<[a-zA-Z][^\s/>]*+(?:%b){%d}" % (ATTRIBUTE, MAX_ATTRIBUTES))
 _LONG_LIST = re.compile(rb"""=(?:"[^">]*+>[^"]*+"|'[^'>]*+>[^']*+')(?:%b){%d}""" % (ATTRIBUTE, MAX_ATTRIBUTES))
-_NO_END_TAG = re.compile(rb"(?:^|/)[^/]{32}")
+_NO_END_TAG = re.compile(rb"(?:^|/)[^/]{24}")
 _SCRIPT_END = re.compile(rb"</script|-->", re.I)
 _EQUALS = ord("=")
 _LINK = 1  # the number of `<a>`, the first of the formatting tags

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Literal
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborAttributes, LexborNode
 
 from pagebeam.html import markdown_line as marks
 from pagebeam.html import tags
@@ -114,13 +114,16 @@ class _Renderer:
         return "".join(self.blocks.out)
 
     def walk(self, root: LexborNode) -> None:
-        hidden, kind_of = self.hidden, _KINDS_BY_ID.get
+        """This hot loop is flat on purpose. Most blocks only wrap others, and so have no line to end."""
+        run, blocks, hidden, kind_of = self.run, self.blocks, self.hidden, _KINDS_BY_ID.get
         above: list[tuple[LexborNode, int]] = []
         node: LexborNode | None = root
         while True:
             if node is None:
                 node, kind = above.pop()
-                if kind >= _LINE:
+                if kind == _LINE and not run:
+                    blocks.gap = BLANK_LINE
+                elif kind >= _LINE:
                     self.leave_block(node, kind)
                 elif kind:
                     self.leave_inline(kind)
@@ -133,8 +136,12 @@ class _Renderer:
                     else:
                         self.add_text(node.text_content or "")
                 elif kind != _DROPPED and not (hidden and node.mem_id in hidden):
-                    if kind:
-                        kind = self.enter_block(node, kind) if kind >= _LINE else self.enter_inline(node, kind)
+                    if kind == _LINE and not run:
+                        blocks.gap = BLANK_LINE
+                    elif kind >= _LINE:
+                        kind = self.enter_block(node, kind)
+                    elif kind:
+                        kind = self.enter_inline(node, kind)
                     above.append((node, kind))
                     node = None if kind == _PRE else node.first_child
                     continue
@@ -165,7 +172,8 @@ class _Renderer:
         if self.space and self.run:
             self.run.append(" ")
         if self.marked < len(self.marks):
-            self.run += [start for start, _ in self.marks[self.marked :]]
+            for start, _ in self.marks[self.marked :]:
+                self.run.append(start)
             self.marked = len(self.marks)
         self.run.append(piece)
         self.space = False
@@ -177,12 +185,12 @@ class _Renderer:
     def enter_inline(self, node: LexborNode, kind: int) -> int:
         """Put a mark in force, and return the kind to leave; `_INLINE` if there is nothing to undo."""
         if kind == _LINK:
-            if self.href or not (href := self.address(node.attributes.get("href"))):
+            if self.href or not (href := self.address(node.attrs.get("href"))):
                 return _INLINE
             self.href = href
             self.marks.append((marks.LINK, marks.LITERAL))
         elif kind == _IMAGE:
-            self.add_image(node.attributes)
+            self.add_image(node.attrs)
             return _INLINE
         elif self.code:
             return _INLINE
@@ -195,7 +203,7 @@ class _Renderer:
             self.marks.append(mark)
         return kind
 
-    def add_image(self, attributes: dict[str, str | None]) -> None:
+    def add_image(self, attributes: LexborAttributes) -> None:
         alt = collapse(attributes.get("alt") or "")
         if src := self.address(attributes.get("src")) or self.address(attributes.get("data-src")):
             self.add(marks.LITERAL)
@@ -220,7 +228,8 @@ class _Renderer:
                 self.literals.append(f"]({self.href})")
 
     def take_line(self) -> str:
-        self.close_marks(0)
+        if self.marked:
+            self.close_marks(0)
         line = "".join(self.run)
         line = "" if line.isspace() else finish_line(line, self.literals)
         self.run.clear()
@@ -243,7 +252,10 @@ class _Renderer:
         if self.in_cell or (self.heading and kind <= _BREAK):
             self.space = True
             return _LINE
-        self.end_line(BREAK if kind == _BREAK else BLANK_LINE)
+        if self.run or kind == _BREAK:
+            self.end_line(BREAK if kind == _BREAK else BLANK_LINE)
+        else:
+            self.blocks.gap = BLANK_LINE
         if kind <= _PARAGRAPH:
             return _INLINE if kind == _BREAK else kind
         if kind == _ITEM:

@@ -6,46 +6,48 @@ it is decided which marks can stand and which characters need a backslash.
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
+from operator import add
 
 BOLD, BOLD_END, ITALIC, ITALIC_END, CODE, CODE_END, LINK, LITERAL = map(chr, range(0xD800, 0xD808))
 
 _ENDS = {BOLD: BOLD_END, ITALIC: ITALIC_END}
-_WRITTEN = {BOLD: "**", BOLD_END: "**", ITALIC: "*", ITALIC_END: "*", LINK: "["}
+_WRITTEN = {BOLD: "**", BOLD_END: "**", ITALIC: "*", ITALIC_END: "*"}
 _EMPHASIS = re.compile(f"([{BOLD}-{ITALIC_END}]+)")
-_SPECIAL = re.compile(rf"[\\`*\[\]~<_&!{BOLD}-{LITERAL}](?:(?<={CODE})[^{CODE_END}]*+{CODE_END})?")
+_SPECIAL = re.compile(rf"[\\`*\[\]~<_&!{BOLD}-{CODE}](?:(?<={CODE})[^{CODE_END}]*+{CODE_END})?")
 _REFERENCE = re.compile(r"&#?\w{1,32};")
 _BLOCK_START = re.compile(r"(?:\d{1,9}(?=[.)](?: |$))|(?=#{1,6}(?: |$)|>|[-+](?: |$)|[-=|: ]+$))")
 _BACKTICKS = re.compile("`+")
-_IN_URL = re.compile(r"[\0- <>`\x7f\\()&]")
+_IN_URL = re.compile(r"[\0- <>`\x7f\\()&](?:(?<!&)|(?=#?\w{1,32};))")  # `&` only where it starts a reference
 _UNSAFE_URL = re.compile(r"(?:javascript|vbscript|data|file):", re.I)
 _CONTROLS = "".join(map(chr, range(0x21)))
 
 
-def finish_line(line: str, literals: Iterable[str] = ()) -> str:
+def finish_line(line: str, literals: Sequence[str] = ()) -> str:
     """Write a line's marks and escape its text. Each `LITERAL` takes the next of `literals`, as it is."""
-    if not _SPECIAL.search(line):
-        return line
     if BOLD in line or ITALIC in line:
         line = _settle_emphasis(line)
-    line = line.replace(CODE_END + CODE, "")
-    literal = iter(literals)
+    if _SPECIAL.search(line):
+        line = _SPECIAL.sub(_written, line.replace(CODE_END + CODE, ""))
+    if not literals:
+        return line
+    pieces = line.replace(LINK, "[").split(LITERAL)
+    return "".join(map(add, pieces, literals)) + pieces[-1]
 
-    def write(found: re.Match[str]) -> str:
-        char = found[0]
-        if char >= BOLD:
-            return next(literal) if char == LITERAL else _WRITTEN.get(char) or _code_span(char[1:-1])
-        place = found.start()
-        after = line[place + 1 : place + 2]
-        if char == "_":
-            harmless = place > 0 and line[place - 1].isalnum() and after.isalnum()
-        elif char == "&":
-            harmless = not _REFERENCE.match(line, place)
-        else:
-            harmless = (char == "<" and after == " ") or (char == "!" and after != LINK)
-        return char if harmless else "\\" + char
 
-    return _SPECIAL.sub(write, line)
+def _written(found: re.Match[str]) -> str:
+    char = found[0]
+    if char >= BOLD:
+        return _WRITTEN.get(char) or _code_span(char[1:-1])
+    line, place = found.string, found.start()
+    after = line[place + 1 : place + 2]
+    if char == "_":
+        harmless = place > 0 and line[place - 1].isalnum() and after.isalnum()
+    elif char == "&":
+        harmless = not _REFERENCE.match(line, place)
+    else:
+        harmless = (char == "<" and after == " ") or (char == "!" and after != LINK)
+    return char if harmless else "\\" + char
 
 
 def escape_start(line: str) -> str:
@@ -74,14 +76,14 @@ def destination(url: str) -> str | None:
     >>> destination("/a b(1)"), destination("JavaScript:go()")
     ('/a%20b\\(1\\)', None)
     """
-    return _IN_URL.sub(_escape_in_url, url) if url and not _UNSAFE_URL.match(url.lstrip()) else None
+    if not url or (url[0] not in "h/" and _UNSAFE_URL.match(url.lstrip())):
+        return None
+    return _IN_URL.sub(_escape_in_url, url)
 
 
 def _escape_in_url(found: re.Match[str]) -> str:
     char = found[0]
-    if char == "&":
-        return "\\&" if _REFERENCE.match(found.string, found.start()) else char
-    return "\\" + char if char in "\\()" else f"%{ord(char):02X}"
+    return "\\" + char if char in "\\()&" else f"%{ord(char):02X}"
 
 
 def _code_span(code: str) -> str:
@@ -134,13 +136,13 @@ def _edge(text: str) -> int:
 
 
 def _can_open(outer: str, inner: str) -> bool:
-    if not inner or inner.isspace():
+    if not inner or _is_space(inner):
         return False
-    return not outer or outer == " " or not _is_punctuation(inner) or _is_space(outer) or _is_punctuation(outer)
+    return not outer or _is_space(outer) or not _is_punctuation(inner) or _is_punctuation(outer)
 
 
 def _is_space(char: str) -> bool:
-    return unicodedata.category(char) == "Zs"
+    return char in " \v" or unicodedata.category(char) == "Zs"
 
 
 def _is_punctuation(char: str) -> bool:

@@ -111,7 +111,9 @@ class _Writer:
                 if not above:
                     return
                 node, kind = above.pop()
-                if kind:
+                if kind == _LINE and not run:  # most blocks only wrap others, and so have no line to end
+                    self.gap = self.gap or 1
+                elif kind:
                     self.leave(node, kind)
             else:
                 found = kind_of(node.tag_id)
@@ -120,7 +122,9 @@ class _Writer:
                     if run or not node.is_empty_text_node or self.pre:
                         run.append(node.text_content or "")
                 elif kind != _DROPPED and not (hidden and node.mem_id in hidden):
-                    if kind == _LINK and not self.links:
+                    if kind == _LINE and not run:
+                        self.gap = self.gap or 1
+                    elif kind == _LINK and not self.links:
                         kind = _INLINE
                     elif kind:
                         self.enter(node, kind)

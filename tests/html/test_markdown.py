@@ -35,6 +35,8 @@ from pagebeam.html.markdown import render_markdown
         ("<p>1. *a* [b](c) &lt;i> &amp;lt;<p># d<p>- e", "1\\. \\*a\\* \\[b\\](c) \\<i> \\&lt;\n\n\\# d\n\n\\- e"),
         ("<p>\ufeff# a", "\\# a"),
         ("<ol><li>a<blockquote><ol><li>b</ol></blockquote>c<li>d</ol>", "1. a\n\n   > 1. b\n\n   c\n2. d"),
+        ("<math><mi>x</mi><annotation>tex</annotation></math>", "x"),
+        ("<a href='/?a&b&amp;lt;'>a</a>", "[a](/?a&b\\&lt;)"),
         ("snake_case, a < b & c! -1", "snake_case, a < b & c! -1"),
     ],
 )
