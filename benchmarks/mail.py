@@ -22,14 +22,14 @@ from bs4 import BeautifulSoup
 from timing import print_table
 
 MESSAGES, DISTINCT = 20_000, 400
-WORDS = "the ferry leaves at high water and we shall walk round island before lunch if café is open on Saturday".split()
+WORDS = "the ferry leaves at high water and we shall walk round island before lunch if café is open on Saturday"
 
 
 def invented(number: int) -> bytes:
     chance = random.Random(number)
 
     def words(count: int) -> str:
-        return " ".join(chance.choices(WORDS, k=count)).capitalize()
+        return " ".join(chance.choices(WORDS.split(), k=count)).capitalize()
 
     message = EmailMessage()
     for hop in range(4):

@@ -1,7 +1,7 @@
 """Reading gzip WARC, against FastWARC and warcio: `python benchmarks/reading.py [WARC...]`.
 
 Each reader takes the URL and the HTTP body of every response. The pages of the given files, by default the corpora
-beside the checkout, are read as responses alone and as a crawler writes them, each with a request and a metadata record.
+beside the checkout, are read as responses alone and as a crawler writes them, between request and metadata records.
 """
 
 import gzip

@@ -73,7 +73,8 @@ add half a metre. We work them out with <a href="https://docs.example.org/guide/
 INSTALL = """<p>Tidekit predicts high and low water from a port's harmonic constants. It needs no network once the
 constants are on your disk, so it also works at sea.</p>
 <h2 id="steps">Three steps</h2>
-<ol><li>Unpack the release.</li><li>Copy your port's constants into <code>ports/</code>.</li><li>Ask for a day.</li></ol>
+<ol><li>Unpack the release.</li>
+<li>Copy your port's constants into <code>ports/</code>.</li><li>Ask for a day.</li></ol>
 <pre><code>tidekit predict --port estuary \\
     --day 2024-03-04</code></pre>
 <h2 id="accuracy">How close it comes</h2>
@@ -102,8 +103,8 @@ GIF = base64.b64decode("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7
 def page(url: str, title: str, description: str, body: str, head: str = "", language="en", charset="utf-8") -> bytes:
     site, links = next(site for origin, site in SITES.items() if url.startswith(origin))
     menu = "".join(f'<li><a href="{path}">{text}</a></li>' for path, text in links.items())
-    return LAYOUT.format(canonical=url, site=site, menu=menu, title=title, description=description, body=body, head=head,
-                         language=language, charset=charset).encode(charset)  # fmt: skip
+    parts = {"title": title, "description": description, "body": body, "head": head, "language": language}
+    return LAYOUT.format(canonical=url, site=site, menu=menu, charset=charset, **parts).encode(charset)
 
 
 def byline(author: str, published: str) -> str:

@@ -81,9 +81,11 @@ def zip_members(archive: Source) -> Iterator[Member]:
             at = end + following.end(1)
             continue
         # A size is wrong, or bytes are missing: the next member may start before this one's stated end.
+        cut = len(archive.read(end, 28)) < 28
         if not broken:
-            cut = len(archive.read(end, 28)) < 28
             yield Member(None, _ZIP_CUT if cut else _ZIP_DAMAGE)
+        if cut and not listed():  # the file does end here, and a search would only find the members of a zip inside
+            return
         at, found = archive.search(_ZIP_ENTRY, at + 1)
         if not found:
             return

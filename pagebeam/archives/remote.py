@@ -65,13 +65,13 @@ class Store:
 
     def stat(self, url: str) -> tuple[int, str]:
         with self._errors:
-            found = self._system(url).metadata(url)  # type: ignore[no-untyped-call]
+            found = self._system(url).metadata(url)
         return found.size_in_bytes, str(int(found.last_updated_in_seconds))
 
     def list_prefix(self, prefix: str) -> list[tuple[str, int, str]]:
         with self._errors:
             # `match` would take a "[" in the prefix for a pattern.
-            listed = self._system(prefix)._list(prefix)  # type: ignore[no-untyped-call]
+            listed = self._system(prefix)._list(prefix)
             return [(found.path, found.size_in_bytes, str(int(found.last_updated_in_seconds))) for found in listed]
 
     def put(self, file: IO[bytes], url: str) -> None:
@@ -85,7 +85,7 @@ class Store:
 
     def delete(self, urls: list[str]) -> None:
         with self._errors:
-            self._system(urls[0]).delete(urls)  # type: ignore[no-untyped-call]
+            self._system(urls[0]).delete(urls)
 
 
 class _AsOSError:

@@ -44,7 +44,7 @@ def _link(match: re.Match[str]) -> str:
         if url[-1] in _CLOSERS and url.count(url[-1]) > url.count(_CLOSERS[url[-1]]):
             url = url[:-1].rstrip(".,:;!?'*")
     url = url.removesuffix("&amp")
-    if not url.rpartition("/")[2] and url.count("/") == 2 or url == "www":
+    if (not url.rpartition("/")[2] and url.count("/") == 2) or url == "www":
         return match[0]
     href = f"http://{url}" if url.startswith("www.") else url
     return f'<a href="{href}">{url}</a>{match[0][len(url) :]}'

@@ -167,7 +167,7 @@ def pages(items):
 
 
 def assert_storable(items, size):
-    """What the tables need of any reading: valid Unicode, times that have a UTC, and a place of its own for each page."""
+    """What the tables need of any reading: valid Unicode, times that have a UTC, and for each page its own place."""
     for item in items:
         _assert_value(item)
         if getattr(item, "length", None) is not None and "!" not in item.source:

@@ -63,6 +63,11 @@ def test_cut_archive_gives_its_whole_members_and_one_error(tmp_path, pack):
     ]
 
 
+def test_a_cut_zip_does_not_read_an_inner_one_twice(tmp_path):
+    data = zipped({"in.zip": zipped({"a.html": PAGE, "b.html": PAGE})}, zipfile.ZIP_STORED)
+    assert outcomes(read(tmp_path / "a", data[: data.index(b"b.html") + 20])) == ["page", "!cut_short"]
+
+
 def test_other_compression_is_refused_by_name(tmp_path):
     [failure] = read(tmp_path / "a", zipped({"a.html": PAGE}, zipfile.ZIP_BZIP2))
     assert (failure.reason, failure.source) == ("unsupported", f"{tmp_path}/a!a.html")

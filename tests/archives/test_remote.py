@@ -58,7 +58,7 @@ def test_files_folders_and_globs(given, keys):
 
 @pytest.mark.parametrize("url", ["s3://archives/gone.gz", "s3://archives/gone/", "s3://gone/*", "ftp://127.0.0.1/a"])
 def test_a_missing_input_is_found_before_any_work(url):
-    with pytest.raises(InputError, match="gone|ftp"):
+    with pytest.raises(InputError, match=r"gone|ftp"):
         list_inputs([url])
 
 

@@ -8,7 +8,7 @@ from pagebeam.archives.mail.fields import decode_words
 
 _TOKEN = re.compile(
     r"(?P<word>=\?[^?\s]{1,64}\?[bBqQ]\?[^?]*+\?=)"
-    r'|"(?P<quoted>(?:[^"\\]|\\.)*+)"'
+    r'|"(?P<quoted>(?:[^"\\]++|\\.){0,64}+)"'
     r"|\((?P<comment>(?:[^()\\]|\\.|\([^()]*+\))*+)\)?"
     r"|<(?P<angle>[^<>]*+)>?"
     r"|(?P<end>[,;])|(?P<group>:)"

@@ -27,10 +27,10 @@ def is_separator(data: bytes, at: int) -> bool:
         return False
     end = at + LOOKAHEAD - 64
     if _DATED.match(data, at, line.end()):
-        blank = _BLANK_LINE.search(data, line.end() - 1, end)
-        return bool(
-            _FIELD.match(data, line.end(), end) or KNOWN_FIELD.search(data, at, blank.start() if blank else end)
-        )
+        if _FIELD.match(data, line.end(), end):
+            return True
+        header = data[line.end() - 1 : line.end() + 512]  # its first line may be broken
+        return KNOWN_FIELD.search(_BLANK_LINE.split(header, 1)[0]) is not None
     fields = _TWO_FIELDS.match(data, line.end(), end)
     return bool(fields and KNOWN_FIELD.search(data, line.end(), fields.end()))
 

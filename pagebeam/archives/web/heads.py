@@ -14,11 +14,13 @@ _WARC_FIELD = re.compile(
     rb"([^\n]*+(?:\n[ \t][^\n]*+)*+)",
     re.IGNORECASE,
 )
-# URL, address, date, media type, (in version 2: status, checksum, location, offset, file name), length
+# URL, address, date, media type, (in version 2: status, checksum, location, offset, file name), length.
+# Old crawlers wrote junk for the address or the date, or swapped the two.
+_IP = rb"\d{1,3}(?:\.\d{1,3}){3}"
 _ARC_LINE = (
-    rb"(?>([a-zA-Z][a-zA-Z0-9+.-]{1,15}:[^\n]{1,8192}?) [0-9a-fA-F.:-]{0,45} (\d{12,18}) )"
+    rb"(?>([a-zA-Z][a-zA-Z0-9+.-]{1,15}:[^\n]{1,8192}?) (?:(\d{14}) %s|(?:%s|\S{0,64}(?= \d{12,18} )) (\S{1,32})) )"
     rb"([^\n]{0,4096}?)(?<= )(\d{1,18}) ?\r?\n"
-)
+) % (_IP, _IP)
 _ARC_START = re.compile(_ARC_LINE)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
@@ -59,7 +61,7 @@ class Head:
     @property
     def date(self) -> datetime | None:
         text = self.fields.get(b"warc-date", b"").strip().decode("latin-1").upper()
-        if len(text) >= 12 and text.isdigit():
+        if len(text) >= 10 and text[:14].isdigit():
             text = f"{text[:8]}T{text[8:14]}"
         try:
             date = datetime.fromisoformat(text)
@@ -94,7 +96,10 @@ BLANK = re.compile(rb"(?:[\s\0]|\xef\xbb\xbf)++")
 
 
 def _parse_warc(data: bytes) -> Head | None:
-    if not (blank := _BLANK_LINE.search(data)):
+    blank = _BLANK_LINE.search(data)
+    if _WARC_START.search(data, 1, blank.end() if blank else len(data)):
+        raise DamageError("the record's header breaks off")
+    if not blank:
         return None
     fields = {name.lower(): value for name, value in _WARC_FIELD.findall(data, 0, blank.start())}
     if b"content-length" not in fields and data.startswith((b"WARC-", b"Content-"), blank.end()):
@@ -102,8 +107,6 @@ def _parse_warc(data: bytes) -> Head | None:
         if not (blank := _BLANK_LINE.search(data, blank.end())):
             return None
         fields = {name.lower(): value for name, value in _WARC_FIELD.findall(data, 0, blank.start())}
-    if _WARC_START.search(data, 1, blank.end()):
-        raise DamageError("the record's header breaks off")
     length, kind = fields.get(b"content-length", b"").strip(), fields.get(b"warc-type", b"").strip().lower()
     if not length.isdigit() or len(length) > 20:
         raise DamageError("the record's header has no valid Content-Length")
@@ -116,8 +119,8 @@ def _parse_arc(data: bytes) -> Head | None:
     if not (line := _ARC_START.match(data)):
         return None
     kind = b"warcinfo" if line[1].startswith(b"filedesc:") else b"response"
-    fields = {b"warc-target-uri": line[1], b"warc-date": line[2], b"content-type": line[3]}
-    return Head(line.end(), int(line[4]), kind, fields)
+    fields = {b"warc-target-uri": line[1], b"warc-date": line[2] or line[3], b"content-type": line[4]}
+    return Head(line.end(), int(line[5]), kind, fields)
 
 
 WARC = Dialect("WARC", _WARC_START, _WARC_START, 0, re.compile(rb"\r?\n\r?\n"), _parse_warc)

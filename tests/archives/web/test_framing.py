@@ -44,6 +44,7 @@ UNTIDY = {
     "lower case": WARC.replace(b"WARC-Type: response", b"warc-type:Response").replace(b"-Length", b"-length"),
     "lengths a little short": b"".join(response(body, length=len(http(body)) - 2) for body in BODIES),
     "lengths a little long": b"".join(response(body, length=len(http(body)) + 6) for body in BODIES[:-1]) + RECORDS[-1],
+    "line break after the URI": WARC.replace(b"\r\nContent-Type: app", b"\n\r\nContent-Type: app"),
     "zeros after the end": WARC + bytes(5000),
     "gzip whole": gz(WARC),
     "gzip twice": gz(b"".join(map(gz, RECORDS))),
@@ -88,6 +89,22 @@ def test_record_has_what_its_header_says(tmp_path):
 )
 def test_dates(tmp_path, written, moment):
     assert read(tmp_path / "a", response().replace(b"2024-03-18T06:00:00Z", written))[0].fetched_at == moment
+
+
+@pytest.mark.parametrize(
+    ("written", "moment"),
+    [
+        (b"192.0.2.1 2001031806", datetime(2001, 3, 18, 6, tzinfo=UTC)),
+        (b"192.0.2.1 200103180600000000", datetime(2001, 3, 18, 6, tzinfo=UTC)),
+        (b"192.0.2.1 20010318060000jpg", datetime(2001, 3, 18, 6, tzinfo=UTC)),
+        (b"20010318060000 192.0.2.1", datetime(2001, 3, 18, 6, tzinfo=UTC)),
+        (b"unknown 20010318060000", datetime(2001, 3, 18, 6, tzinfo=UTC)),
+        (b"192.0.2.1 9fe3c0de", None),
+    ],
+)
+def test_arc_address_and_date(tmp_path, written, moment):
+    _, record = read(tmp_path / "a", ARC_HEADER + arc_record(http()).replace(b"192.0.2.1 20010318060000", written))
+    assert (record.url, record.fetched_at, record.record_id) == ("http://example.org/", moment, None)
 
 
 def test_places_are_those_of_a_cdx_index(tmp_path):
