@@ -2,7 +2,7 @@
 
 import re
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from pagebeam import Page, PagebeamError, PlainTextParser, html, parse_page, parse_pages
@@ -59,6 +59,7 @@ def words(text):
 
 
 @settings(max_examples=40)
+@example(["a<br><br>", "b"], {"extras": EXTRAS})
 @given(st.lists(soup(), max_size=6), options)
 def test_a_page_does_not_depend_on_its_batch(bodies, options):
     together = parse_pages([(body, URL) for body in bodies], **options)

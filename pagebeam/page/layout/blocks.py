@@ -7,7 +7,7 @@ import numpy as np
 from pagebeam.html import tags
 from pagebeam.page.layout.elements import Elements
 from pagebeam.page.layout.flow import NEW_LINE, SPACE, flow
-from pagebeam.page.layout.keys import key_of, load
+from pagebeam.page.layout.keys import PADDING, key_of, load
 from pagebeam.page.layout.names import DROP, HIDDEN, KEEP, Names
 from pagebeam.page.layout.ranges import Ints, Mask, covered, heads, running, strings, where
 
@@ -45,7 +45,8 @@ class Layout:
 
         breaks = elements.opens[elements.named({"br"})]
         breaks = breaks[~(in_heading | verbatim | silent)[breaks]]
-        after_breaks = self._trim_start(self.places[breaks])
+        # The batch's last space is never collapsed, and must not count as text between two breaks.
+        after_breaks = np.minimum(self._trim_start(self.places[breaks]), len(self.text) - len(PADDING) - 1)
         boundaries[breaks[~heads(after_breaks)]] = True  # a second <br> with no text since the first
         self.text[after_breaks - 1] = NEW_LINE
         self._find_blocks(where(boundaries & ~silent), verbatim)
