@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from itertools import islice
+from string import ascii_letters, digits
 from typing import TYPE_CHECKING
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -26,7 +27,9 @@ if TYPE_CHECKING:
 _HARMLESS_BYTES, _HARMLESS_TAGS = 4096, 256
 _ROW, _SAMPLED = 1024, 8  # the first eighth of each KiB is the sample
 _FEW_TAGS = 8192  # a page that looks ordinary and has no more is not scanned
-_MANY_TAGS, _MANY_START_TAGS = 50_000, 20_000  # with no more, plain nesting costs the parser under a second
+_MOST_TAGS = 4_000_000  # to scan more would take too much memory
+_MOST_SEARCHED = 200_000_000  # open elements times tags: about a second of the parser's time
+_OFTEN_UNCLOSED = ("p", "li", "dd", "dt", "tr", "td", "th", "option", "br", "hr", "img", "input", "wbr", "path")
 _STRIDE = 32_768
 
 _LONG_TAG = re.compile(rb"<[a-zA-Z][^\s/>]*+(?:%b){%d}" % (ATTRIBUTE, MAX_ATTRIBUTES))
@@ -34,7 +37,6 @@ _LONG_LIST = re.compile(rb"""=(?:"[^">]*+>[^"]*+"|'[^'>]*+>[^']*+')(?:%b){%d}"""
 _NO_END_TAG = re.compile(rb"(?:^|/)[^/]{24}")
 _SCRIPT_END = re.compile(rb"</script|-->", re.I)
 _EQUALS = ord("=")
-_LINK = 1  # the number of `<a>`, the first of the formatting tags
 
 
 def check_size(size: int) -> None:
@@ -83,52 +85,63 @@ def _looks_ordinary(markup: bytes) -> bool:
 
 
 def _may_pile_up(markup: bytes) -> bool:
-    """Whether there are very many tags, hardly any end tags, or many formatting tags that stay open over many more."""
+    """Whether there are hardly any end tags, or many elements that stay open over many later tags."""
     import numpy as np
 
     size = len(markup) - 3
     data = np.frombuffer(markup, np.uint8)
     is_start = data[:size] == ord("<")
     tags = int(np.count_nonzero(is_start))
-    if not _HARMLESS_TAGS < tags <= _MANY_TAGS:
-        return tags > _MANY_TAGS
+    if not _HARMLESS_TAGS < tags <= _MOST_TAGS:
+        return tags > _MOST_TAGS
     starts = is_start.nonzero()[0]
     closing = data[1:].take(starts) == ord("/")
-    end_tags = np.count_nonzero(closing)
-    if tags - end_tags > _MANY_START_TAGS or end_tags * 8 < tags:
+    if np.count_nonzero(closing) * 8 < tags:
         return True
-    names = starts + closing
-    kinds_of_pairs, third_bytes = _formatting_names()
+    names, steps = starts + closing, 1 - 2 * closing.view(np.int8)
+    kinds_of_pairs, formatting = _kinds_of_tag()
     kinds = kinds_of_pairs.take(np.ndarray(size + 1, "<u2", markup, offset=1, strides=1)[names])
-    places = kinds.nonzero()[0]
-    places = places[third_bytes[kinds.take(places), data.take(names.take(places) + 3, mode="clip")]]
-    if not len(places):
-        return False
-    kinds, steps = kinds.take(places), 1 - 2 * closing.take(places)
+    # The parser looks through the open elements at most tags.
+    if tags * tags > _MOST_SEARCHED and _most_open(kinds, steps * (kinds > 0)) * tags > _MOST_SEARCHED:
+        return True
+
+    places = formatting.take(kinds * 256 + data.take(names + 3, mode="clip")).nonzero()[0]
+    kinds, steps = kinds.take(places), steps.take(places)
     lengths = (starts.take(places + 1, mode="clip") - starts.take(places))[steps > 0]
     weight = 1 + int(lengths.sum()) // (256 * len(lengths) + 1)  # attributes are copied with each reopened element
-    steps[kinds == _LINK] = 0  # a link closes the one before it, so all of them count as one
-    # An end tag of one kind closes no other kind, and one that comes early closes nothing.
+    steps[kinds == _kind("a")] = 0  # a link closes the one before it, so all of them count as one
+    return (1 + _most_open(kinds, steps)) * weight * tags > 4 * MAX_REOPENED
+
+
+def _most_open(kinds: "NDArray[np.int32]", steps: "NDArray[np.signedinteger]") -> int:
+    """About how many elements are open at once. An end tag closes no other kind, and an early one closes nothing."""
+    import numpy as np
+
     never_closed = np.bincount(kinds, steps).clip(0).sum()
     balance = steps.cumsum()
-    open_at_once = (balance - np.minimum.accumulate(np.minimum(balance, 0))).max()
-    return bool((1 + max(never_closed, open_at_once)) * weight * tags > 4 * MAX_REOPENED)
+    return int((balance - np.minimum.accumulate(np.minimum(balance, 0))).max(initial=never_closed))
+
+
+def _kind(name: str) -> int:
+    """A number for the first two letters of a tag's name."""
+    return (ord(name[0]) & 31) * 32 + (ord(name[1]) & 31 if name[1:2].isalpha() else 0)
 
 
 @cache
-def _formatting_names() -> "tuple[NDArray[np.uint8], NDArray[np.bool]]":
-    """The number of the formatting tag that each two bytes could start, or 0; and the third bytes that each allows."""
+def _kinds_of_tag() -> "tuple[NDArray[np.int32], NDArray[np.bool]]":
+    """The kind for each two bytes, or 0 if it does not nest; and for a kind and a third byte, if the tag formats."""
     import numpy as np
 
-    kinds, thirds = np.zeros((256, 256), np.uint8), np.zeros((len(FORMATTING) + 1, 256), np.bool)
-    for name in sorted(FORMATTING):
-        first, second, third = (
-            list((name[i : i + 1] + name[i : i + 1].upper() or SPACES + "/>").encode()) for i in range(3)
-        )
-        number = kinds[second[0], first[0]] or kinds.max() + 1
-        kinds[np.ix_(second, first)] = number
-        thirds[number, third if len(name) > 1 else slice(None)] = True
-    return kinds.ravel(), thirds
+    letters = np.zeros(256, np.int32)
+    letters[list(ascii_letters.encode())] = [ord(letter) & 31 for letter in ascii_letters]
+    in_tag = (letters > 0) | np.isin(np.arange(256), list(f"{SPACES}/>-:{digits}".encode()))  # and not in `i<b)`
+    kinds = ((letters * 32 + letters[:, None]) * (letters > 0) * in_tag[:, None]).ravel()
+    kinds[np.isin(kinds, [_kind(name) for name in _OFTEN_UNCLOSED])] = 0
+    formatting = np.zeros((32 * 32, 256), np.bool)
+    for name in FORMATTING:
+        thirds = (name[2:3] + name[2:3].upper() or SPACES + "/>").encode()
+        formatting[_kind(name), list(thirds) if len(name) > 1 else slice(None)] = True
+    return kinds, formatting.ravel()
 
 
 def _may_hold_long_tag(markup: bytes) -> bool:

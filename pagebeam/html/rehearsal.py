@@ -64,7 +64,8 @@ def rehearse(markup: bytes, scripting: bool) -> None:
     """Raise `LimitError` if parsing this would take far longer than its size accounts for."""
     state = _OpenElements()
     deepest = MAX_DEPTH + 64
-    place = tags = merged = stray = moved = 0
+    place = tags = stray = moved = 0
+    merged: set[bytes] = set()
     while token := _TOKEN.search(markup, place):
         if token.start() > place:
             if state.names and state.names[-1] in _TABLE_FRAME:
@@ -83,7 +84,7 @@ def rehearse(markup: bytes, scripting: bool) -> None:
             state.end(name)
             continue
         if name in (b"html", b"body"):  # the attributes of each further one join the first's
-            merged += len(_ATTRIBUTES.findall(attributes))
+            merged.update(_ATTRIBUTES.findall(attributes))
         elif name in _RAW_TEXT_ENDS and not state.foreign() and (scripting or name != b"noscript"):
             end = _RAW_TEXT_ENDS[name].search(markup, place)
             place = end.start() if end else place
@@ -93,7 +94,8 @@ def rehearse(markup: bytes, scripting: bool) -> None:
             state.start(name, attributes)
             stray = 0 if name == b"table" else stray
 
-        if merged > MAX_ATTRIBUTES or (len(attributes) > 2 * MAX_ATTRIBUTES and _TOO_MANY_ATTRIBUTES.match(attributes)):
+        crowded = len(attributes) > 2 * MAX_ATTRIBUTES and _TOO_MANY_ATTRIBUTES.match(attributes)
+        if crowded or len(merged) > MAX_ATTRIBUTES:
             raise LimitError(f"an element has more than the limit of {MAX_ATTRIBUTES:,} attributes")
         if state.reopened > MAX_REOPENED + 2 * tags or state.compared > _MAX_COMPARED:
             raise LimitError("too many formatting tags, such as <font> or <b>, are left open")

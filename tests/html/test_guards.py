@@ -18,6 +18,7 @@ STALLING = {
     "nested and closed": ("<div>" * 100_000 + "</div>" * 100_000, "nested"),
     "nested past stray end tags": ("<div></span>" * 100_000, "nested"),
     "nested with text": ("<div>Some words that stand between one tag and the next." * 30_000, "nested"),
+    "nested in capitals": ("<DIV class=a><p>x</p>" * 50_000, "nested"),
     "nested lists": ("<ul><li>" * 50_000, "nested"),
     "nested tables": ("<table><tr><td>" * 30_000, "nested"),
     "nested templates": ("<template>" * 100_000, "nested"),
@@ -42,6 +43,7 @@ UNTIDY = {
     "tags in a script": "<script>" + "'<div>'," * 30_000 + "</script>",
     "tags in a comment": "<!--" + "<div>" * 30_000 + "-->",
     "code that looks like a tag": "<script>for(;i<n" + numbered(" && a{}", 30_000) + ";);</script>",
+    "many documents in one": "<html lang=en><body class=a>x" * 3000,
     "a long attribute": f"<img src='data:{'A ' * 200_000}'>",
 }
 
@@ -102,3 +104,13 @@ def test_no_real_page_is_refused(shared):
             for record in ArchiveIterator(stream):
                 pages += record.rec_type == "response" and html.open(record.content_stream().read()).tree is not None
     assert pages == 2355
+
+
+@pytest.mark.parametrize(
+    "row", ["<li><a href=/x>Link</a></li>", "<p>Some <b>words</b><br></p>", "<div><img src=a><A>x</a></DIV>"]
+)
+def test_a_large_tidy_page_is_spared_the_rehearsal(row, monkeypatch):
+    rehearsed = []
+    monkeypatch.setattr("pagebeam.html.guards.rehearse", lambda markup, _: rehearsed.append(len(markup)))
+    html.open(row * 30_000)
+    assert rehearsed == []
