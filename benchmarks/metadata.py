@@ -13,9 +13,9 @@ from urllib.parse import urlsplit
 import trafilatura
 from timing import print_table
 
-from pagebeam import DefaultPageParser, Page
+from pagebeam import Page, parse_pages
 from pagebeam.html.charsets import decode
-from training.corpus import Labelled, read_corpus
+from training.corpus import read_corpus
 
 FIELDS = ("title", "author", "date")
 LEAST_F1 = {"title": 0.9, "author": 0.8}
@@ -32,11 +32,9 @@ def is_right(field: str, answer: str, label: str) -> bool:
     return 2 * (given & wanted).total() >= LEAST_F1[field] * (given.total() + wanted.total())
 
 
-def answers(page: Labelled) -> tuple[tuple[str, ...], ...]:
+def answers(text: str, ours: Page) -> tuple[tuple[str, ...], ...]:
     """pagebeam's and trafilatura's, in the order of `FIELDS`."""
-    (ours,) = DefaultPageParser().finish([page.draft()])
-    assert isinstance(ours, Page)
-    theirs = trafilatura.extract_metadata(decode(page.record.body, label=page.record.charset).text)
+    theirs = trafilatura.extract_metadata(text)
     rows = (ours.title, " ".join(ours.authors), ours.published), (theirs.title, theirs.author, theirs.date)
     return tuple(tuple(str(value or "") for value in row) for row in rows)
 
@@ -47,10 +45,13 @@ def main() -> None:
     pages = read_corpus(parser.parse_args().folder)
     sets = {page.set for page in pages if "title" in page.truth}
     marks: dict[tuple[str, str], dict[tuple[str, int], list[bool]]] = defaultdict(lambda: defaultdict(list))
-    for page in (page for page in pages if page.set in sets):
+    pages = [page for page in pages if page.set in sets]
+    texts = [decode(page.record.body, label=page.record.charset).text for page in pages]
+    parsed = parse_pages((text, page.record.url) for text, page in zip(texts, pages, strict=True))
+    for page, text, ours in zip(pages, texts, parsed, strict=True):
         host = (urlsplit(page.record.url or "").hostname or "").removeprefix("www.")
         half = HALVES[zlib.crc32(host.encode()) % 2]
-        for tool, row in enumerate(answers(page)):
+        for tool, row in enumerate(answers(text, ours)):
             for field, answer in zip(FIELDS, row, strict=True):
                 label = str(page.truth.get(field, ""))
                 is_labelled = bool(re.match(r"\d{4}-\d\d-\d\d", label)) if field == "date" else field in page.truth

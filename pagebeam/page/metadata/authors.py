@@ -40,7 +40,10 @@ def _any_of(words: str) -> str:
 
 
 LABEL_WORDS = f"{_BY} di {_NOUNS}".split()
-LABEL = rf"(?:(?:(?:{_any_of(_VERBS)})\s+)?(?:{_any_of(_BY)}|(?-i:di))(?:\s*:|(?=\s)|$)|(?:{_any_of(_NOUNS)})\s*(?:[:：/]|$|\n))"
+LABEL = (
+    rf"(?:(?:(?:{_any_of(_VERBS)})\s+)?(?:{_any_of(_BY)}|(?-i:di))(?:\s*:|(?=\s)|$)"
+    rf"|(?:{_any_of(_NOUNS)})\s*(?:[:：/]|$|\n))"
+)
 _LEADING = rf"(?i)^\W{{0,4}}{LABEL}\s*"
 _END = (
     r"\s[-–—]\s|[|•·⋅»(\[@©]|\s(?:on|am|le|in|at|[Ff]or|für|from|via|[Uu]pdated|[Pp]ublished)\b|\s\d"

@@ -18,7 +18,7 @@ _OTHER_CREDIT = r"review|edited|check|photo|foto|image|bild|illustr|credit|trans
 _BYLINE = rf"(?:^|[\d|•·,–—/-]\s?|\n|\d\s?[ap]m\s){LABEL}"
 # Longer text is dated only by an opening such as "Oslo, DATE –" or "This entry was posted on DATE". NUL is the date.
 _DATELINE = (
-    r"^(?:[^\0.]{2,30}[,(]\s?)?\0\s?[\n–—:|/)-]"
+    r"^(?:[^\0.]{2,30}[,(]\s?)?\0\s?[–—:/)-]|^[^\0.]{0,30}\0\s?[\n|]"
     r"|(?:[Pp]osted|[Pp]ublished|[Vv]eröffentlicht|Beitrag wurde)[^.]{0,22}\0"
 )
 _LONGEST_DATELINE = 120

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 LONGEST_TITLE = 400
 _LONGEST_HEADLINE = 200
+_STEM = 6  # words that start with the same letters count as one, however they are inflected
 
 words_in = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|\w+").findall
 _split = re.compile(r"( [-|–—·»«:•/~›>]{1,3} | ?[|｜] ?|: |：|(?<=[^\0-\u2fff])[-_]{1,2})").split
@@ -85,8 +86,8 @@ def _bears_out(titles: list[str], headline: str, is_h1: bool) -> bool:
     if not is_h1:
         return any(headline in _split(title) and 2 * len(headline) > len(title) for title in titles)
     stated, lower = " ".join(titles).lower(), headline.lower()
-    shown = set(words_in(lower))
-    common = len(shown.intersection(words_in(stated)))
+    shown = {word[:_STEM] for word in words_in(lower)}
+    common = len(shown & {word[:_STEM] for word in words_in(stated)})
     if len(shown) <= 2 and 3 * len(headline) < len(titles[0]):  # a section's name, unless the title opens with it
         return stated.startswith(lower)
     if common == len(shown) or titles[0].lower() in lower:
