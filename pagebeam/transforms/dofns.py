@@ -17,6 +17,7 @@ from pagebeam.page.values import Metadata
 from pagebeam.transforms.context import in_dask_task
 from pagebeam.transforms.counters import count, count_loss
 from pagebeam.transforms.extract import ExtractInBatches
+from pagebeam.transforms.process import settle_memory
 from pagebeam.units.boundary import attempt
 from pagebeam.units.faults import SettingError
 from pagebeam.units.opening import check_parser
@@ -30,6 +31,7 @@ class _OnDocument(beam.DoFn):
 
     def setup(self) -> None:
         _refuse_dask(self)
+        settle_memory()
 
     def process(self, record: Record | Failure) -> Iterator[Any]:
         if isinstance(record, Failure):

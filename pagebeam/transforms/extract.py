@@ -11,6 +11,7 @@ from pagebeam.page.parser import BATCH_BYTES
 from pagebeam.schemas.parsed import Parsed
 from pagebeam.transforms.context import step_settings
 from pagebeam.transforms.counters import count, count_loss
+from pagebeam.transforms.process import one_blas_thread, settle_memory
 from pagebeam.units.extractor import Drafted, Extractor
 from pagebeam.units.opening import check_parser
 from pagebeam.units.settings import FILTERS, PARSING, Settings
@@ -40,9 +41,7 @@ class ExtractInBatches(beam.DoFn):
 
     def setup(self) -> None:
         self._extractor = Extractor(self.settings)
-        # glibc keeps freed memory up to twice the largest block that it has seen freed. After this one, it no longer
-        # returns each page's tree to the system only to fault it in for the next.
-        bytes(31 << 20)
+        settle_memory()
 
     def start_bundle(self) -> None:
         self._held: list[WindowedValue] = []
@@ -68,7 +67,9 @@ class ExtractInBatches(beam.DoFn):
 
     def finish_bundle(self) -> Iterator[Any]:
         held, self._held, self._size = self._held, [], 0
-        for element, result in zip(held, self._extractor.finish([element.value for element in held]), strict=True):
+        with one_blas_thread():
+            results = self._extractor.finish([element.value for element in held])
+        for element, result in zip(held, results, strict=True):
             yield from self._counted(element.with_value(result))
 
     def output(self, result: WindowedValue) -> Any:

@@ -17,13 +17,8 @@ def attempt(stage: str, record: Record | None, action: Callable[..., T], *argume
     try:
         return action(*arguments)
     except Exception as error:  # noqa: BLE001
-        return failure_from(record, stage, error)
-
-
-def failure_from(record: Record | None, stage: str, error: Exception) -> Failure:
-    """An exception as the failure of a record."""
-    message = str(error) if isinstance(error, PagebeamError) else f"{type(error).__name__}: {error}"
-    return failure_of(record, stage, _REASONS.get(type(error), "exception"), message[:_LONGEST_MESSAGE])
+        message = str(error) if isinstance(error, PagebeamError) else f"{type(error).__name__}: {error}"
+        return failure_of(record, stage, _REASONS.get(type(error), "exception"), message[:_LONGEST_MESSAGE])
 
 
 def failure_of(record: Record | None, stage: str, reason: str, message: str) -> Failure:

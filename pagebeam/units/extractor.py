@@ -13,7 +13,7 @@ from pagebeam.page.parser import DefaultPageParser, works_in_batches
 from pagebeam.page.ports import MetadataParser, PageParser, StructureParser, TextExtractor
 from pagebeam.page.values import Page
 from pagebeam.schemas.parsed import Parsed
-from pagebeam.units.boundary import attempt, failure_from
+from pagebeam.units.boundary import attempt
 from pagebeam.units.faults import SettingError
 from pagebeam.units.filters import Filters, host_of
 from pagebeam.units.plugins import load_plugin, plugin_name
@@ -102,9 +102,7 @@ class Extractor:
         pages = self._parser.finish(drafts) if self._in_batches else drafts
         return [self._result(record, page) for (record, _), page in zip(batch, pages, strict=True)]
 
-    def _result(self, record: Record, page: Page | Exception) -> Parsed | Skip | Failure:
-        if isinstance(page, Exception):
-            return failure_from(record, "parse", page)
+    def _result(self, record: Record, page: Page) -> Parsed | Skip:
         return Parsed(record, _with_record(page, record)) if self._filters.want_language(page.language) else _FILTERED
 
 

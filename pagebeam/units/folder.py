@@ -15,6 +15,7 @@ from pagebeam.units.unit import NAME_PATTERN
 
 _STATE = "_pagebeam"
 EMPTY = "empty"
+_MARKER = re.compile(rf"({NAME_PATTERN}(?:\.open)?)\.json")
 _PART = re.compile(rf"part-({NAME_PATTERN}|{EMPTY})\.parquet")
 
 
@@ -49,7 +50,7 @@ class Folder:
 
     def marker_names(self) -> list[str]:
         """The markers, from one listing."""
-        names = (re.fullmatch(rf"({NAME_PATTERN}(?:\.open)?)\.json", name) for name in _names(self.markers))
+        names = (_MARKER.fullmatch(name) for name in _names(self.markers))
         return [found[1] for found in names if found]
 
     def units_in(self, table: str) -> set[str]:
@@ -141,4 +142,6 @@ class Folder:
 
 
 def _names(folder: str) -> list[str]:
-    return [entry.path[len(folder) + 1 :] for entry in files.list_files(folder)]
+    if files.is_url(folder):
+        return [entry.path[len(folder) + 1 :] for entry in files.list_files(folder)]
+    return os.listdir(folder) if os.path.isdir(folder) else []

@@ -45,8 +45,10 @@ class Ledger:
             files.delete(folder.index)  # a marker was removed by hand, and will come back with other content
         self.unread = {name for name in names if name not in index and name in name_suffices}
         loose = sorted(names - index.keys() - self.unread)
-        with ThreadPoolExecutor(32 if folder.remote else 1) as pool:
-            index.update(zip(loose, pool.map(folder.read, map(folder.marker, loose)), strict=True))
+        with ThreadPoolExecutor(32) as pool:
+            paths = map(folder.marker, loose)
+            read = pool.map(folder.read, paths) if folder.remote else map(folder.read, paths)
+            index.update(zip(loose, read, strict=True))
         self.markers = {name: from_json(index[name]) for name in sorted(names - self.unread)}
 
     def __iter__(self) -> Iterator[Receipt]:

@@ -24,7 +24,7 @@ from tests.transforms.pipelines import batch
 from tests.units.jobs import ROOT, counts, mixed_inputs, page, pagebeam, summary, tables, titles, until, write
 
 SECRET = "hunter2hunter2"
-DRY_RUN = ("--dry_run=true", "--no_auth", "--dataflow_endpoint=https://127.0.0.1:9")
+DRY_RUN = ("--dry_run=true", "--no_auth")  # Beam returns before it makes a client
 
 
 @pytest.fixture(scope="module")

@@ -206,14 +206,8 @@ def test_a_long_list_of_urls_is_planned_without_a_question_for_each(tmp_path, mo
         assert len(units) == 3000
         for unit in units[:2000]:
             folder.write(folder.marker(unit.name), [{"source": unit.pieces[0].key, "pages": 1}])
-        monkeypatch.setattr(files, "list_files", lambda folder: _listed(folder))
         asked.clear()
         work = plan(settings, find_inputs(settings))
     assert work.units == units[2000:]
     assert len(asked) < 10
     assert finish(settings, work, run=None)["pages"] == 2000
-
-
-def _listed(folder):
-    """A listing as an object store gives it, in one question."""
-    return [files.Entry(entry.path, 0, "") for entry in os.scandir(folder)] if os.path.isdir(folder) else []
