@@ -30,6 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
     target, path = arguments.target, arguments.report
     if os.path.realpath(target) == os.path.realpath(path):
         raise SettingError(f"the report would replace {target}; give -o another name")
+    files.configure(settings_from(arguments).beam)
     try:
         summary = _summary(target)
         report = _of_file(arguments) if summary is None else _of_output(arguments, summary)
@@ -73,7 +74,7 @@ def _of_output(arguments: argparse.Namespace, summary: dict[str, Any]) -> str:
 
     folder = Folder(arguments.target)
     if not (arguments.url or arguments.id):
-        if settings_from(arguments) != Settings():
+        if any(vars(arguments).get(name) for name in PARSING):
             raise SettingError("settings apply to one page: pick it with --url or --id")
         return output_report(folder, summary, files.redact(arguments.target))
     settings = _settings_of_run(arguments, summary["settings"])

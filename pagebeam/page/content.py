@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pagebeam.page.layout.blocks import Layout
-from pagebeam.page.layout.ranges import Ints, running, where
+from pagebeam.page.layout.ranges import Ints, Mask, running, where
 from pagebeam.page.layout.shapes import Shapes
 
 _DEEPEST_MARK = 8  # deeper quotes and lists are written at this depth, or the marks could outgrow the page
@@ -40,15 +40,16 @@ def write(layout: Layout, shapes: Shapes, blocks: Ints) -> Written:
     return Written(["".join(parts[3 * start : 3 * end]) or None for start, end in pairwise(bounds.tolist())], offsets)
 
 
-def _joints_and_marks(shapes: Shapes, blocks: Ints, is_first: np.ndarray, texts: list[str]) -> tuple[list[str], ...]:
+def _joints_and_marks(shapes: Shapes, blocks: Ints, is_first: Mask, texts: list[str]) -> tuple[list[str], ...]:
     """What parts each block from the one before, and what starts its line. Rewrites `texts` that span lines."""
 
-    def continues(groups: Ints) -> np.ndarray:
-        same = (groups >= 0) & ~is_first
+    def continues(groups: Ints) -> Mask:
+        same: Mask = (groups >= 0) & ~is_first
         same[1:] &= groups[1:] == groups[:-1]
         return same
 
-    levels, is_code, items, rows = (a[blocks] for a in (shapes.levels, shapes.is_code, shapes.items, shapes.rows))
+    levels, items, rows = shapes.levels[blocks], shapes.items[blocks], shapes.rows[blocks]
+    is_code = shapes.is_code[blocks]
     quotes, columns = np.minimum(shapes.quotes[blocks], _DEEPEST_MARK), shapes.columns[blocks]
     in_row, in_item = continues(rows), continues(items)
     stands_apart = (levels > 0) | is_code

@@ -1,5 +1,7 @@
 """A page's content as Markdown, with absolute links."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from pagebeam.html.lexbor import build_tree, top_level
@@ -30,7 +32,7 @@ def content_markup(layout: Layout, content: Mask, kept_images: Mask) -> list[byt
     ends = np.where(keeps_text, np.append(elements.tag_starts[1:], 0), elements.tag_ends)
     markup = bytearray(cut(_unhidden(layout), starts, ends)[0])
     bounds = running(ends - starts)[np.append(elements.opens[elements.roots[:-1]], count)].tolist()
-    return [bytes(markup[start:end]) for start, end in zip(bounds, bounds[1:], strict=False)]
+    return [bytes(markup[start:end]) for start, end in pairwise(bounds)]
 
 
 def _unhidden(layout: Layout) -> np.ndarray:

@@ -5,7 +5,7 @@ import re
 from pagebeam.html.document import Document, check_selector
 from pagebeam.html.text import node_text
 from pagebeam.page.layout.elements import DROP_ATTRIBUTE, KEEP_ATTRIBUTE
-from pagebeam.page.options import Options
+from pagebeam.page.options import Options, SiteSelectors
 from pagebeam.page.urls import Base
 
 _WITH_ATTRIBUTE = re.compile(r"(.*[^\\])@([\w:.-]+)\s*", re.S)
@@ -15,13 +15,13 @@ class Selectors:
     """The selectors of one `Options`, checked."""
 
     def __init__(self, options: Options) -> None:
-        self._options = options
+        self._everywhere = SiteSelectors(options.keep, options.drop)
         self._sites = {Base(f"http://{host.strip('.')}").host or host: site for host, site in options.sites.items()}
         self._fields = {
             name: match.groups() if (match := _WITH_ATTRIBUTE.fullmatch(css)) else (css, None)
             for name, css in options.select.items()
         }
-        overruling = [css for group in (options, *self._sites.values()) for css in (*group.keep, *group.drop)]
+        overruling = [css for group in (self._everywhere, *self._sites.values()) for css in (*group.keep, *group.drop)]
         self.overrule = bool(overruling)
         for css in (*overruling, *(css for css, _ in self._fields.values())):
             check_selector(css)
@@ -45,7 +45,7 @@ class Selectors:
                 del node.attrs[attribute]
         labels = (host or "").rstrip(".").split(".")
         domains = (".".join(labels[start:]) for start in range(len(labels)))
-        for group in (self._options, *(self._sites[domain] for domain in domains if domain in self._sites)):
+        for group in (self._everywhere, *(self._sites[domain] for domain in domains if domain in self._sites)):
             for attribute, selectors in ((KEEP_ATTRIBUTE, group.keep), (DROP_ATTRIBUTE, group.drop)):
                 for node in document.css(",".join(selectors)) if selectors else ():
                     target = document.tree.body if node.tag == "html" else node

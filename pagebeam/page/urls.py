@@ -19,7 +19,8 @@ class Base:
         self._base = page = self._parse(url)
         if (stated := self._parse(base_href)) and stated.protocol not in ("data:", "javascript:"):
             self._base = stated
-        self.url, self.host = (page.href, page.hostname or None) if page else (None, None)
+        self.url: str | None = page.href if page else None
+        self.host: str | None = (page.hostname or None) if page else None
         self.path = page.pathname if page else ""
 
     def resolve(self, href: str | None) -> str | None:

@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pagebeam import Heading, Page, fixtures, parse_page
+from pagebeam import Heading, Page, Record, fixtures, parse_page, parse_pages
+from pagebeam.archives.inputs import list_inputs
+from pagebeam.archives.reading import Reading
 from pagebeam.page.chunks import chunks_of
 
 URL = "https://example.org/guide"
@@ -112,3 +114,11 @@ def test_chunks_cover_a_whole_page(size):
 )
 def test_chunks_cover_any_content_whatever_its_headings_claim(content, headings, size):
     assert_cover(Page(content=content, headings=[Heading(n, text, True, None, at) for n, text, at in headings]), size)
+
+
+def test_chunks_cover_real_pages(shared):
+    file = list_inputs([str(shared / "corpora" / "readability" / "*.warc.gz")])[0]
+    records = [item for item in Reading(file) if isinstance(item, Record)]
+    assert records
+    for page in parse_pages((record.body, record.url) for record in records):
+        assert_cover(page, 300)

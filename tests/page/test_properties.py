@@ -9,11 +9,9 @@ from pagebeam import Page, PagebeamError, PlainTextParser, html, parse_page, par
 
 URL = "https://example.org/a/"
 EXTRAS = ["text", "markdown", "blocks"]
-SHOWN = (
-    "p div span b a h1 h2 h3 ul ol li dl dd table tr td th caption blockquote pre code br hr img nav header footer "
-    "aside form main article section figure x-menu font"
-).split()
-UNSEEN = "script style template noscript svg math title select option textarea button ruby rt xmp body frameset".split()
+SHOWN = """p div span b a h1 h2 h3 ul ol li dl dd table tr td th caption blockquote pre code br hr img nav header footer
+    aside form main article section figure x-menu font"""
+UNSEEN = "script style template noscript svg math title select option textarea button ruby rt xmp body frameset"
 NAMES = ("", "", "", " class=menu", " id=share", " role=main", " href=x", " href=#", " alt=alt", " start=3", ' a=">="')
 HIDING = (" hidden", ' style="display:none"', " class=keep", " class=drop", " \"='\"'", " <")
 ODD = (
@@ -37,11 +35,11 @@ ODD = (
 
 
 @st.composite
-def soup(draw, tags=SHOWN + UNSEEN, names=NAMES + HIDING, odd=ODD):
+def soup(draw, tags=f"{SHOWN} {UNSEEN}", names=NAMES + HIDING, odd=ODD):
     """Markup whose words are w0, w1 and so on."""
     random, parts = draw(st.randoms(use_true_random=True)), []
     for count in range(random.randrange(40)):
-        tag = random.choice(tags)
+        tag = random.choice(tags.split())
         start = f"<{tag}{' href=y' * (tag == 'a')}{random.choice(names)}>"
         word, prose = f"w{count}.", "Tides rise and fall. " * 12
         parts += random.choices((start, f"</{tag}>", word, random.choice(odd), prose), (8, 4, 7, 3, 1))

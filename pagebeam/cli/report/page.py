@@ -13,13 +13,17 @@ from pagebeam.page.values import Block, Page
 from pagebeam.schemas.parsed import Parsed
 from pagebeam.units.settings import Settings
 
+_SHORT_BLOCK = 60
+
+_Placed = tuple[int, Block]  # with its position
+
 
 class _Run(NamedTuple):
-    """Neighbouring blocks of one region, each with its position."""
+    """Neighbouring blocks of one region, in the rows that show them."""
 
     region: str
     in_content: bool
-    blocks: list[tuple[int, Block]]
+    rows: list[list[_Placed]]
     size: int
 
 
@@ -29,7 +33,8 @@ def page_report(records: Iterable[Record], settings: Settings, stored: str | Non
     runs = []
     for (region, in_content), members in groupby(enumerate(page.blocks), lambda m: (m[1].region, m[1].in_content)):
         blocks = list(members)
-        runs.append(_Run(region, in_content, blocks, sum(len(block.text) for _, block in blocks)))
+        rows = [list(row) for _, row in groupby(blocks, _row_key)]
+        runs.append(_Run(region, in_content, rows, sum(len(block.text) for _, block in blocks)))
     outline = list(zip(page.headings, _heading_positions(page), strict=True))
     return render(
         "page.html",
@@ -41,6 +46,14 @@ def page_report(records: Iterable[Record], settings: Settings, stored: str | Non
         levels={position: heading.level for heading, position in outline},
         differs=stored is not None and stored != (page.content or ""),
     )
+
+
+def _row_key(placed: _Placed) -> object:
+    """Short blocks of chrome with the same verdict share a row, or a long menu would bury the content."""
+    position, block = placed
+    if block.in_content or block.kind == "heading" or len(block.text) > _SHORT_BLOCK:
+        return position
+    return block.kind, block.reason, None if block.score is None else round(block.score, 2)
 
 
 def _choose(records: Iterable[Record], settings: Settings, stored: str | None) -> Parsed:

@@ -55,7 +55,8 @@ class Layout:
         self._place_elements()
         self.pages = np.append(self.firsts[elements.roots[:-1]], len(self.starts))
         self.page_of = np.arange(len(pages)).repeat(np.diff(self.pages))
-        in_links = running(np.diff(self.places) * elements.inside(self.links))
+        self.in_link = elements.inside(self.links)
+        in_links = running(np.diff(self.places) * self.in_link)
         self.sizes = self.ends - self.starts
         self.linked = np.minimum(in_links[self.last_tags] - in_links[self.tags], self.sizes)
         self.prose = self.sizes - self.linked
@@ -136,7 +137,8 @@ class Layout:
         return boundaries, stands_for
 
     def _trim_start(self, places: Ints) -> Ints:
-        return places + (self.text[places] <= SPACE)
+        trimmed: Ints = places + (self.text[places] <= SPACE)
+        return trimmed
 
     def _trim_end(self, places: Ints) -> Ints:
         return places - (self.text[places - 1] <= SPACE)

@@ -50,4 +50,4 @@ class KeyTable:
 
     def __getitem__(self, keys: Keys) -> Ints:
         slots = hashed(keys, self._BITS, self._seed)
-        return self._values[slots] * (self._keys[slots] == keys)
+        return np.where(self._keys[slots] == keys, self._values[slots], 0)

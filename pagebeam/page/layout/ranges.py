@@ -74,7 +74,7 @@ def _take(data: Bytes, starts: Ints, ends: Ints, kind: pa.DataType) -> pa.Array:
     edges[:-1:2], edges[-1] = starts, len(data)
     edges[1::2] = np.minimum(np.maximum(ends, starts), edges[2::2])
     ranges_and_gaps = pa.Array.from_buffers(kind, 2 * count, [None, pa.py_buffer(edges), pa.py_buffer(data)])
-    evens = pa.Array.from_buffers(pa.int64(), count, [None, pa.py_buffer(np.arange(0, 2 * count, 2, np.int64))])
+    evens = pa.Array.from_buffers(pa.int64(), count, [None, pa.py_buffer(np.arange(0, 2 * count, 2, dtype=np.int64))])
     return pc.call_function("array_take", [ranges_and_gaps, evens])
 
 

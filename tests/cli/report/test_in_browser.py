@@ -42,12 +42,14 @@ def test_a_sampled_message_opens_and_its_command_works(view, made):
 def test_a_page_shows_each_block_with_what_decided_it(view, made):
     file = made / "sample" / "article.html"
     tab, blocks = view(file, "--url", FERRY), parse_page(file.read_bytes(), FERRY, extras=["blocks"]).blocks
-    assert tab.locator(".block p").all_inner_texts() == [block.text for block in blocks]
+    assert tab.locator(".block p span").all_inner_texts() == [block.text for block in blocks]
     assert tab.locator(".kept .block p").all_inner_texts() == [block.text for block in blocks if block.in_content]
-    assert [" ".join(why.split()) for why in tab.locator(".why").all_inner_texts()] == [
+    beside = "all => all.map(one => one.closest('.block').querySelector('.why').innerText)"
+    assert [" ".join(why.split()) for why in tab.locator(".block p span").evaluate_all(beside)] == [
         block.reason + ("" if block.score is None else f" {block.score:.2f}") for block in blocks
     ]
     assert any(block.score for block in blocks)
+    assert tab.locator(".run", has_text="Ferries").locator(".block").count() == 1
     colours = tab.locator(".run").evaluate_all("runs => runs.map(run => getComputedStyle(run).boxShadow)")
     assert len(set(colours)) == 2
     assert "Authors Ida Marsh Published 2024-03-04" in card(tab, "Metadata")

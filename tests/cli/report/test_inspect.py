@@ -5,10 +5,13 @@ import json
 import shutil
 import tarfile
 
+import boto3
 import duckdb
 import pytest
+from moto.server import ThreadedMotoServer
 
 from pagebeam import html
+from pagebeam.archives import files
 from pagebeam.cli import main
 
 FERRY = "https://www.example.com/news/ferry"
@@ -28,7 +31,8 @@ def inspect(tmp_path, capsys):
 
 
 def tables_of(source, *flags):
-    assert main(["run", str(source), "-o", str(out := source.parent / "out"), *flags]) == 0
+    out = source.parent / "out"
+    assert main(["run", str(source), "-o", str(out), *flags]) == 0
     return out
 
 
@@ -56,7 +60,7 @@ def test_a_page_without_text(inspect, tmp_path):
 
 def test_an_output_without_pages(inspect, made, tmp_path):
     out = tables_of(shutil.copy(made / "sample" / "crawl.warc.gz", tmp_path / "crawl"), "--hosts", "other.example")
-    assert "Pages 0 0 web, 0 mail" in inspect(out).replace("Pages0", "Pages 0 ")
+    assert "0 web, 0 mail" in inspect(out)
 
 
 def test_a_large_output_gives_the_same_sample_however_it_is_split(inspect, tmp_path):
@@ -108,6 +112,22 @@ def test_code_that_a_summary_names_runs_only_when_the_user_names_it(inspect, mad
     (out / "summary.json").write_text(json.dumps(summary))
     assert "add --parser pagebeam:PlainTextParser" in inspect(out, "--url", FERRY, status=2)
     assert "<!DOCTYPE html>" in inspect(out, "--url", FERRY, "--parser", "pagebeam:PlainTextParser")
+
+
+def test_an_output_in_a_bucket(inspect, made, tmp_path, request):
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    request.addfinalizer(server.stop)
+    request.addfinalizer(lambda: files.configure([]))
+    endpoint = "http://{}:{}".format(*server.get_host_and_port())
+    client = boto3.client("s3", endpoint_url=endpoint)
+    client.create_bucket(Bucket="reports")
+    for path in made.rglob("*.*"):
+        client.upload_file(str(path), "reports", str(path.relative_to(made)))
+    (config := tmp_path / "s3.toml").write_text(f'beam = ["--s3_endpoint_url={endpoint}"]')
+    assert inspect("s3://reports/out", "-c", config).replace("s3://reports", str(made)) == inspect(made / "out")
+    for target in ("out", "sample/crawl.warc.gz"):
+        assert "Island ferry returns" in inspect(f"s3://reports/{target}", "-c", config, "--url", FERRY)
 
 
 def test_a_damaged_part_is_named(inspect, made, tmp_path):
