@@ -105,7 +105,7 @@ def read_stated(root: LexborNode, declarations: list[LexborNode]) -> Stated:
     """Read the `<title>`, `<base>`, `<meta>`, `<link>` and `<script>` elements of a page."""
     stated = Stated(language=root.attributes.get("lang"))
     found: list[tuple[str, str]] = []
-    scripts = []
+    scripts, canonical = [], None
     # A page has about eighty of these, so the loop is flat and asks each node as little as it can.
     for node in declarations:
         tag = node.tag_id
@@ -113,12 +113,8 @@ def read_stated(root: LexborNode, declarations: list[LexborNode]) -> Stated:
             if (kind := node.attributes.get("type")) and "ld+json" in kind.lower():
                 scripts.append(node.text())
         elif tag == _LINK:
-            if (
-                (kind := node.attributes.get("rel"))
-                and "canonical" in kind.lower()
-                and (href := node.attributes.get("href"))
-            ):
-                found.append(("<link>", href))
+            if not canonical and (kind := node.attributes.get("rel")) and "canonical" in kind.lower():
+                canonical = node.attributes.get("href")
         elif tag == _META:
             get = node.attributes.get
             if value := get("content"):
@@ -128,6 +124,8 @@ def read_stated(root: LexborNode, declarations: list[LexborNode]) -> Stated:
             found.append(("<title>", node.text()))
         elif tag == _BASE and stated.base_href is None:
             stated.base_href = node.attributes.get("href")
+    if canonical:
+        found.append(("<link>", canonical))
     if scripts:
         titles = " ".join([value for name, value in found if name in ("<title>", "og:title")])
         stated.types, linked = read_linked_data(scripts, titles[:_LONGEST_VALUE])

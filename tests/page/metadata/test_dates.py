@@ -12,7 +12,7 @@ FORMS = (
     "March 14, 2021|Sunday, Mar. 14th 2021|14th of March 2021|14 MARCH 2021|2021 Mar 14|14. März 2021|14 mars 2021|"
     "14 de marzo de 2021|14 de março de 2021|14 maart 2021|14 marca 2021|14 Mart 2021|14 марта 2021 г.|"
     "14 Μαρτίου 2021|١٤ مارس ٢٠٢١|14 मार्च 2021|2021年3月14日|2021년 3월 14일|2021. március 14.|"
-    "March\xa014,\xa02021|Sun Mar 14 09:00:00 CET 2021|Page 2 of 3 - March 14, 2021"
+    "March\xa014,\xa02021|Sun Mar 14 09:00:00 CET 2021|Mar 14 09:00 2021|Page 2 of 3 - March 14, 2021"
 )
 
 
