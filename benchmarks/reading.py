@@ -5,6 +5,7 @@ beside the checkout, are read as responses alone and as a crawler writes them, b
 """
 
 import gzip
+import logging
 import sys
 import tempfile
 from functools import partial
@@ -50,6 +51,7 @@ def by_warcio(path: Path) -> int:
 
 
 def main(inputs: list[str]) -> None:
+    logging.disable()  # warcio warns of each URL with a space
     items = (item for file in list_inputs(inputs) for item in Reading(file))
     pages = (item for item in items if isinstance(item, Record) and isinstance(item.body, bytes))
     readers, rows = {"pagebeam": by_pagebeam, "FastWARC": by_fastwarc, "warcio": by_warcio}, []

@@ -37,6 +37,8 @@ def redact(path: str) -> str:
     >>> redact("https://example.org/get?token=abc")
     'https://example.org/get?token=redacted-ba7816bf8f01'
     """
+    if path.startswith("@") and is_url(path[1:]):  # a remote list
+        return "@" + redact(path[1:])
     if not path.isascii():
         path = os.fsencode(path).decode("utf-8", "backslashreplace")
     if not (url := _URL.match(path)):

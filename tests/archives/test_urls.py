@@ -16,6 +16,7 @@ from pagebeam.archives.urls import redact
         ("https://example.org/a?sv=2024&se=2025&sp=r&sig=SECRET&page=2", "https://example.org/a?page=2"),
         ("https://example.org/a?password=SECRET", "https://example.org/a"),
         ("https://example.org:8080/mail/ida@example.org", "https://example.org:8080/mail/ida@example.org"),
+        ("@https://ida:SECRET@example.org/paths.gz?sig=SECRET", "@https://example.org/paths.gz"),
         ("/home/ida/a?token=1", "/home/ida/a?token=1"),
     ],
 )
