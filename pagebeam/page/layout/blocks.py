@@ -110,7 +110,7 @@ class Layout:
         """The tags in headings after which a link shows only a mark."""
         elements = self.elements
         links = self.links[in_heading[elements.opens[self.links]] & (elements.data[self.hrefs.starts] == ord("#"))]
-        opens = elements.opens[links[self._raw_sizes(links) <= 4]]
+        opens: Ints = elements.opens[links[self._raw_sizes(links) <= 4]]
         marks = strings(elements.data, elements.tag_ends[opens], elements.tag_starts[opens + 1]) if len(opens) else []
         return opens[[mark in _PERMALINKS for mark in marks]]
 
@@ -137,8 +137,7 @@ class Layout:
         return boundaries, stands_for
 
     def _trim_start(self, places: Ints) -> Ints:
-        trimmed: Ints = places + (self.text[places] <= SPACE)
-        return trimmed
+        return places + (self.text[places] <= SPACE)
 
     def _trim_end(self, places: Ints) -> Ints:
         return places - (self.text[places - 1] <= SPACE)
