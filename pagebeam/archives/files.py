@@ -109,11 +109,8 @@ def list_prefix(prefix: str) -> list[Entry]:
     return sorted(Entry(*found) for found in _store().list_prefix(prefix))
 
 
-def put_file(local: str, path: str, *, scratch: str | None = None) -> None:
-    """Move a finished local file to `path`, where it appears whole or not at all. Folders are made as needed.
-
-    From another disk the file is first copied into the folder `scratch`, by default the one that holds `path`.
-    """
+def put_file(local: str, path: str) -> None:
+    """Move a finished local file to `path`, where it appears whole or not at all. Folders are made as needed."""
     if is_url(path):
         with open(local, "rb") as file:
             _store().put(file, path)
@@ -125,13 +122,13 @@ def put_file(local: str, path: str, *, scratch: str | None = None) -> None:
         except OSError as error:
             if error.errno != errno.EXDEV:
                 raise
-        with _replacing(path, scratch) as draft:
+        with _replacing(path, None) as draft:
             shutil.copyfile(local, draft)
     os.remove(local)
 
 
 def put_bytes(data: bytes, path: str, *, scratch: str | None = None) -> None:
-    """Write a file that appears whole or not at all. A local one is drafted in `scratch`, as for `put_file`."""
+    """Write a file that appears whole or not at all. A local one is drafted in `scratch`, or else beside it."""
     if is_url(path):
         _store().put(io.BytesIO(data), path)
     else:
@@ -139,7 +136,7 @@ def put_bytes(data: bytes, path: str, *, scratch: str | None = None) -> None:
             file.write(data)
 
 
-def delete(paths: Iterable[str]) -> None:
+def delete(paths: str | Iterable[str]) -> None:
     """Remove files. One that is not there is no error."""
     remote = []
     for path in [paths] if isinstance(paths, str) else paths:
