@@ -1,6 +1,7 @@
 """The command line. A sub-command is a module with `declare(parser)` and `run(arguments)`, named in `_COMMANDS`."""
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -24,10 +25,13 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command. Gives 0 for success, 1 for a failed input or job, 2 for a wrong call, 130 when stopped."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting a thread for each core is a third of numpy's import
+    if argv is None:  # a start-up makes many objects that live on, and needs no thread for each core
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        gc.set_threshold(100_000)
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         arguments = _parse(list(sys.argv[1:] if argv is None else argv))
+        arguments.owns_process = argv is None
         return int(_COMMANDS[arguments.command].run(arguments))
     except PagebeamError as error:
         tell(f"pagebeam: {error}")

@@ -20,7 +20,7 @@ def run(arguments: argparse.Namespace) -> int:
     from pagebeam.pipelines.batch import run_job
 
     with closing(ProgressView()) as progress:
-        summary = run_job(settings, progress)
+        summary = run_job(settings, progress, owns_process=arguments.owns_process)
     if summary is None:
         tell("The job graph is built; nothing was run from here.")
         return 0

@@ -15,6 +15,7 @@ from pagebeam.pipelines.wheel import shipping_flags
 from pagebeam.units.faults import JobError, SettingError, reason_of
 from pagebeam.units.finishing import finish
 from pagebeam.units.folder import Folder
+from pagebeam.units.imports import hidden
 from pagebeam.units.listing import find_inputs
 from pagebeam.units.opening import check_parser, opened
 from pagebeam.units.planning import Look, Plan, fresh_plan, plan
@@ -22,6 +23,7 @@ from pagebeam.units.settings import Settings
 from pagebeam.units.supervisor import Supervisor
 
 _SECONDS_BETWEEN_LISTINGS = 10
+_OPTIONAL_IN_BEAM = ("apitools", "boto3", "google.api_core", "google.auth", "google.cloud", "pandas")
 
 
 class Progress(NamedTuple):
@@ -35,8 +37,11 @@ Summary = dict[str, Any]
 Report = Callable[[Progress], None]
 
 
-def run_job(settings: Settings, report: Report = lambda _: None) -> Summary | None:
-    """Do what `pagebeam run` does. There is no summary after a dry run, or a launch from a template."""
+def run_job(settings: Settings, report: Report = lambda _: None, *, owns_process: bool = False) -> Summary | None:
+    """Do what `pagebeam run` does. There is no summary after a dry run, or a launch from a template.
+
+    A local job that `owns_process` loads Beam without its optional packages, in less than half the time.
+    """
     runner = checked_runner(settings)
     if runner.streaming:
         raise SettingError("--streaming is for `pagebeam watch`")
@@ -47,7 +52,8 @@ def run_job(settings: Settings, report: Report = lambda _: None) -> Summary | No
         with supervised(settings) as supervisor:
             _run_plan(settings, runner, supervisor, fresh_plan(settings, listed), report)
         return None
-    with opened(settings), supervised(settings) as supervisor:
+    is_lean = owns_process and not settings.beam and not any(map(files.is_url, (settings.out, *listed)))
+    with opened(settings), supervised(settings) as supervisor, hidden(*(_OPTIONAL_IN_BEAM if is_lean else ())):
         return run_pass(settings, runner, supervisor, listed, report)
 
 

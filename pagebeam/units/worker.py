@@ -7,11 +7,12 @@ import os
 import pickle
 import queue
 import signal
-import sys
 import threading
 import time
 from contextlib import suppress
 from typing import IO, Any
+
+from pagebeam.units.imports import hidden
 
 _FIRST_PAGE = "<h1>Tides</h1><p>High water is at noon, and low water comes some six hours later. <a href=/>Home</a>"
 
@@ -93,14 +94,8 @@ def _keep_pandas_out() -> None:
     """pyarrow imports pandas, where it is installed, on its first array: a third of a second and 60 MB for nothing."""
     import pyarrow as pa
 
-    class NoPandas:
-        def find_spec(self, name: str, *_: object) -> None:
-            if name == "pandas":
-                raise ModuleNotFoundError(name)
-
-    sys.meta_path.insert(0, finder := NoPandas())
-    pa.array([0])
-    sys.meta_path.remove(finder)
+    with hidden("pandas"):
+        pa.array([0])
 
 
 if __name__ == "__main__":

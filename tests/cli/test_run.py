@@ -1,4 +1,5 @@
 import io
+import os
 import subprocess
 import sys
 
@@ -69,6 +70,14 @@ def test_a_parser_in_the_working_folder_is_named_in_the_config(tmp_path):
     write(tmp_path / "one.html", page("one"))
     subprocess.run(["pagebeam", "run", "one.html", "-o", "out", "-c", "c.toml"], cwd=tmp_path, check=True)
     assert titles(tmp_path / "out") == ["loud"]
+
+
+def test_no_process_of_a_local_job_loads_pandas_or_a_cloud_client(tmp_path):
+    command = ["pagebeam", "run", write(tmp_path / "one.html", page("one")), "-o", tmp_path / "out"]
+    done = subprocess.run(command, env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}, capture_output=True, check=True)
+    loaded = done.stderr.decode().split()
+    assert {"apache_beam", "selectolax"} <= set(loaded)
+    assert not {"pandas.core", "botocore.client", "google.cloud.storage.blob"} & set(loaded)
 
 
 def test_the_crawl_config(tmp_path):
