@@ -4,6 +4,7 @@ import gzip
 import json
 import shutil
 import tarfile
+from pathlib import Path
 
 import boto3
 import duckdb
@@ -13,6 +14,7 @@ from moto.server import ThreadedMotoServer
 from pagebeam import html
 from pagebeam.archives import files
 from pagebeam.cli import main
+from pagebeam.page.chrome.decision import REASONS
 
 FERRY = "https://www.example.com/news/ferry"
 DIFFERS = "not the content that the output holds"
@@ -154,3 +156,8 @@ def test_a_damaged_part_is_named(inspect, made, tmp_path):
 def test_a_wrong_call_is_named(inspect, made, monkeypatch, arguments, status, message):
     monkeypatch.chdir(made)
     assert message in inspect(*arguments.split(), status=status)
+
+
+def test_the_manual_explains_each_reason():
+    manual = (Path(__file__).parents[3] / "docs" / "inspect.md").read_text(encoding="utf-8")
+    assert [reason for reason in REASONS if f"`{reason}`" not in manual] == []
