@@ -57,7 +57,7 @@ def words(text):
 
 
 @settings(max_examples=40)
-@example(["a<br><br>", "b"], {"extras": EXTRAS})
+@example(["a<br><br>", "<br>b"], {"extras": EXTRAS})
 @given(st.lists(soup(), max_size=6), options)
 def test_a_page_does_not_depend_on_its_batch(bodies, options):
     together = parse_pages([(body, URL) for body in bodies], **options)

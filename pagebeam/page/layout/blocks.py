@@ -47,7 +47,8 @@ class Layout:
         breaks = breaks[~(in_heading | verbatim | silent)[breaks]]
         # The batch's last space is never collapsed, and must not count as text between two breaks.
         after_breaks = np.minimum(self._trim_start(self.places[breaks]), len(self.text) - len(PADDING) - 1)
-        boundaries[breaks[~heads(after_breaks)]] = True  # a second <br> with no text since the first
+        is_first = heads(after_breaks) | heads(elements.opens[elements.roots[:-1]].searchsorted(breaks))
+        boundaries[breaks[~is_first]] = True  # a page's second <br> with no text since the first
         self.text[after_breaks - 1] = NEW_LINE
         self._find_blocks(where(boundaries & ~silent), verbatim)
 
