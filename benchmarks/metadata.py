@@ -6,7 +6,7 @@ python benchmarks/metadata.py FOLDER
 import argparse
 import re
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -16,20 +16,18 @@ from timing import print_table
 from pagebeam import Page, parse_pages
 from pagebeam.html.charsets import decode
 from training.corpus import read_corpus
+from training.scores import word_f1
 
 FIELDS = ("title", "author", "date")
 LEAST_F1 = {"title": 0.9, "author": 0.8}
 HALVES = ("tuning", "held out")
 COMPLETE = "wcxb"  # the set whose labels also say where there is no author or date, so that precision has a meaning
-UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-words = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+").findall
 
 
 def is_right(field: str, answer: str, label: str) -> bool:
     if field == "date":
         return answer[:10] == label[:10]
-    given, wanted = Counter(words(answer.lower())), Counter(words(label.lower()))
-    return 2 * (given & wanted).total() >= LEAST_F1[field] * (given.total() + wanted.total())
+    return word_f1(answer, label) >= LEAST_F1[field]
 
 
 def answers(text: str, ours: Page) -> tuple[tuple[str, ...], ...]:

@@ -60,7 +60,7 @@ def test_beam_stays_in_its_layers():
 
 def test_bare_import_is_light_and_whole():
     assert not loaded_by("import pagebeam") & {"numpy", "pyarrow", "selectolax", "apache_beam"}
-    program = "import pagebeam; pagebeam.html.text(pagebeam.fixtures.article_html()); [*map(pagebeam.__getattr__, pagebeam.__all__)]"
+    program = "import pagebeam; pagebeam.html.text(pagebeam.fixtures.article_html()); from pagebeam import *"
     assert "apache_beam" not in loaded_by(program)
 
 

@@ -14,6 +14,7 @@ from pagebeam.archives.inputs import list_inputs
 from pagebeam.archives.reading import Reading
 from pagebeam.page.draft import Draft
 
+LOTS = 30
 _SECOND_LEVELS = {"co", "com", "org", "net", "gov", "ac", "edu", "or", "ne"}
 
 
@@ -31,8 +32,10 @@ class Labelled:
         *labels, _ = ["", *(urlsplit(self.record.url or "").hostname or str(self.record.record_id)).split(".")]
         return labels[-2] if len(labels) > 2 and labels[-1] in _SECOND_LEVELS else labels[-1]
 
-    def fold(self, folds: int) -> int:
-        return zlib.crc32(self.site.encode()) % folds
+    @property
+    def lot(self) -> int:
+        """One of `LOTS`, by site. Folds are made of whole lots."""
+        return zlib.crc32(self.site.encode()) % LOTS
 
     def draft(self) -> Draft:
         record = self.record

@@ -15,17 +15,34 @@ from training.learner import Learner
 
 EPOCHS = 16
 PAGES = 16
-RATE, MUON_RATE, DECAY = 0.01, 0.01, 0.05
-WORD_DROP = {NAME: 0.3, TAG: 0.05, TEXT: 0.3, TYPE: 0.3, PATH: 0.3}
+VARIED = 0.7
+RATE, MUON_RATE, DECAY = 0.003, 0.01, 0.05
+WORD_DROP = {NAME: 0.3, TAG: 0.05, TEXT: 0.2, TYPE: 0.3, PATH: 0.3}
 KIND_DROP = {NAME: 0.15, TEXT: 0.3, TYPE: 0.3, PATH: 0.3}
 F1_WEIGHT, PASSAGE_WEIGHT, POWER = 1.0, 1.0, 0.75
 
 
-def fit(examples: Sequence[Example], seed: int) -> Learner:
-    """A network that has learned from the examples."""
+TEACHERS, TEACHER_WIDTH, WIDTH, STUDENT_EPOCHS, TRUST = 3, 64, 32, 48, 0.6
+
+
+def taught(pages: Sequence[Sequence[Example]], teachers: Sequence[Learner]) -> list[list[Example]]:
+    """The examples, with the teachers' mean answer for each block."""
+    found = []
+    for page in pages:
+        features = joined([example.features for example in page])
+        with torch.no_grad():
+            chances = np.mean([teacher(features)[-1].sigmoid().numpy() for teacher in teachers], 0)
+        answers = np.split(chances, np.cumsum([len(example.labels.words) for example in page[:-1]], dtype=int))
+        found.append([example._replace(taught=answer) for example, answer in zip(page, answers, strict=True)])
+    return found
+
+
+def fit(pages: Sequence[Sequence[Example]], seed: int, width: int, epochs: int) -> Learner:
+    """A network that has learned from the pages, each of which is an example and its variations."""
+    examples = [page[0] for page in pages]
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
-    learner = Learner(common_words(examples), joined([example.features for example in examples[::8]]))
+    learner = Learner(common_words(examples), joined([example.features for example in examples[::8]]), width)
     matrices = [layer.weight for layer in learner.layers.values() if len(layer.weight) > 1]
     others = [parameter for parameter in learner.parameters() if not any(parameter is matrix for matrix in matrices)]
     optimizers = (
@@ -33,14 +50,14 @@ def fit(examples: Sequence[Example], seed: int) -> Learner:
         torch.optim.AdamW(others, RATE, weight_decay=DECAY, fused=True),
     )
     batches = -(-len(examples) // PAGES)
-    steps = EPOCHS * batches
+    steps = epochs * batches
     schedules = [
         torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: min((step + 1) / 30, 1 - step / steps))
         for optimizer in optimizers
     ]
-    for _ in range(EPOCHS):
+    for _ in range(epochs):
         for chosen in np.array_split(random.permutation(len(examples)), batches):
-            batch = [examples[index] for index in chosen]
+            batch = [_any_of(pages[index], random) for index in chosen]
             rounds = learner(joined([_disguised(example.features, random) for example in batch]))
             _loss(rounds, batch).backward()
             torch.nn.utils.clip_grad_norm_(learner.parameters(), 1.0, foreach=True)
@@ -49,6 +66,10 @@ def fit(examples: Sequence[Example], seed: int) -> Learner:
                 optimizer.zero_grad()
                 schedule.step()
     return learner.eval()
+
+
+def _any_of(page: Sequence[Example], random: np.random.Generator) -> Example:
+    return page[random.integers(len(page)) if random.random() < VARIED else 0]
 
 
 def _disguised(features: Features, random: np.random.Generator) -> Features:
@@ -61,19 +82,29 @@ def _disguised(features: Features, random: np.random.Generator) -> Features:
     return features._replace(words=Words(owners[kept], keys[kept]))
 
 
+def _targets(example: Example) -> tuple[np.ndarray, np.ndarray]:
+    """What each block should score, and its weight. Every page weighs the same."""
+    shares, words, wanted = example.labels
+    known = ~np.isnan(shares)
+    weights = known * (words**POWER if wanted else 1)
+    weights = weights / max(weights.sum(), 1)
+    if example.taught is None:
+        return np.nan_to_num(shares), weights
+    if not wanted:  # the teachers label all that the passages leave out
+        weights = (weights + words**POWER / max((words**POWER).sum(), 1)) * 0.7
+    return np.where(known, (1 - TRUST) * shares + TRUST * example.taught, example.taught), weights
+
+
 def _loss(rounds: list[Tensor], batch: Sequence[Example]) -> Tensor:
-    """Cross entropy in which each page weighs the same, plus what each page with a true text lacks of a full F1."""
-    weights = []
-    for _, _, (shares, words, wanted) in batch:
-        weight = ~np.isnan(shares) * (words**POWER if wanted else 1)
-        weights.append(weight / max(weight.sum(), 1) * (1 if wanted else PASSAGE_WEIGHT))
-    weight = torch.from_numpy(np.concatenate(weights).astype(np.float32))
-    shares = torch.from_numpy(np.nan_to_num(np.concatenate([example.labels.shares for example in batch])))
-    loss = cross_entropy(rounds[-1], shares, weight, reduction="sum")
-    loss = loss + 0.3 * sum(cross_entropy(logits, shares, weight, reduction="sum") for logits in rounds[:-1])
+    """Cross entropy, plus what each page with a true text lacks of a full F1."""
+    shares, weights = (
+        torch.from_numpy(np.concatenate(part).astype(np.float32)) for part in zip(*map(_targets, batch), strict=True)
+    )
+    loss = cross_entropy(rounds[-1], shares, weights, reduction="sum")
+    loss = loss + 0.3 * sum(cross_entropy(logits, shares, weights, reduction="sum") for logits in rounds[:-1])
 
     pages = torch.from_numpy(np.arange(len(batch)).repeat([len(example.labels.words) for example in batch]))
-    wanted = torch.tensor([example.labels.wanted for example in batch])
+    wanted = torch.tensor([example.labels.wanted * (example.taught is None) for example in batch])
     kept = rounds[-1].sigmoid() * torch.from_numpy(np.concatenate([example.labels.words for example in batch]))
     given, right = (torch.zeros(len(batch)).index_add(0, pages, words) for words in (kept, kept * shares))
     return (loss + F1_WEIGHT * ((1 - 2 * right / (given + wanted + 1)) * (wanted > 0)).sum()) / len(batch)

@@ -37,16 +37,17 @@ def label(texts: list[str], truth: dict[str, Any]) -> Labels:
     return Labels(_by_text(blocks, truth["text"]), sizes, len(words_of(truth["text"])))
 
 
-def _runs(words: list[str]) -> list[tuple[str, ...]]:
+def runs_of(words: list[str]) -> list[tuple[str, ...]]:
+    """Each run of four words."""
     return list(zip(*(words[start:] for start in range(_RUN)), strict=False))
 
 
 def _by_text(blocks: list[list[str]], text: str) -> np.ndarray:
     """The share of each block's words that lie in a run of words of the true text."""
     true_words, page_words = words_of(text), list(chain.from_iterable(blocks))
-    true_runs, true_lines = Counter(_runs(true_words)), Counter(tuple(words_of(line)) for line in text.split("\n"))
+    true_runs, true_lines = Counter(runs_of(true_words)), Counter(tuple(words_of(line)) for line in text.split("\n"))
     covered = np.zeros(len(page_words))
-    for start, run in enumerate(_runs(page_words)):
+    for start, run in enumerate(runs_of(page_words)):
         if run in true_runs:
             covered[start : start + _RUN] = 1
     bounds = pairwise(accumulate(map(len, blocks), initial=0))

@@ -10,7 +10,6 @@ from pagebeam.page.model.network import chances
 from pagebeam.page.model.scoring import GRAIN, ONE, VERSION, Vocabulary
 from pagebeam.page.model.tokens import BAGS
 
-WIDTHS = {"block": 48, "group": 48, "say": 16, "verdict": 1}
 _EMBEDDING = 16
 DROPOUT = 0.1
 
@@ -18,8 +17,9 @@ DROPOUT = 0.1
 class Learner(nn.Module):
     """Layers come into being when they are first used, so `sample` is run once."""
 
-    def __init__(self, vocabulary: Vocabulary, sample: Features) -> None:
+    def __init__(self, vocabulary: Vocabulary, sample: Features, width: int) -> None:
         super().__init__()
+        self._widths = {"block": width, "group": width, "tell": width * 3 // 4, "say": width * 3 // 8, "verdict": 1}
         self.vocabulary = vocabulary
         self.embeddings = nn.Parameter(0.05 * torch.randn(len(vocabulary.keys), _EMBEDDING))
         self.layers = nn.ModuleDict()
@@ -54,12 +54,13 @@ class Learner(nn.Module):
     def _linear(self, name: str, inputs: tuple[Tensor, ...]) -> Tensor:
         rows = torch.cat(inputs, 1) if len(inputs) > 1 else inputs[0]
         if name not in self.layers:
-            self.layers[name] = nn.Linear(rows.shape[1], next(WIDTHS[role] for role in WIDTHS if name.startswith(role)))
+            width = next(width for role, width in self._widths.items() if name.startswith(role))
+            self.layers[name] = nn.Linear(rows.shape[1], width)
         return self.layers[name](rows)
 
     def layer(self, name: str, *inputs: Tensor) -> Tensor:
         rows = self._linear(name, inputs).relu_()
-        if self.training and DROPOUT and name.startswith(("block", "group")):
+        if self.training and DROPOUT and name.startswith(("block", "group", "tell")):
             # Rows share their masks in turn, since drawing one for each would cost more than the layer.
             masks = (torch.rand(61, rows.shape[1]) > DROPOUT) / (1 - DROPOUT)
             rows = rows * masks.index_select(0, torch.randint(61, (len(rows),)))

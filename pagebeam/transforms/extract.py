@@ -11,7 +11,7 @@ from pagebeam.page.parser import BATCH_BYTES
 from pagebeam.schemas.parsed import Parsed
 from pagebeam.transforms.context import step_settings
 from pagebeam.transforms.counters import count, count_loss
-from pagebeam.transforms.process import one_blas_thread, settle_memory
+from pagebeam.transforms.process import settle_memory
 from pagebeam.units.extractor import Drafted, Extractor
 from pagebeam.units.opening import check_parser
 from pagebeam.units.settings import FILTERS, PARSING, Settings
@@ -67,8 +67,7 @@ class ExtractInBatches(beam.DoFn):
 
     def finish_bundle(self) -> Iterator[Any]:
         held, self._held, self._size = self._held, [], 0
-        with one_blas_thread():
-            results = self._extractor.finish([element.value for element in held])
+        results = self._extractor.finish([element.value for element in held])
         for element, result in zip(held, results, strict=True):
             yield from self._counted(element.with_value(result))
 

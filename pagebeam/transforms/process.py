@@ -1,11 +1,7 @@
 """Fitting a Beam process for parsing. The job's own workers get the same from their environment, at their start."""
 
 import gc
-from contextlib import AbstractContextManager
 from functools import cache
-from typing import Any
-
-from threadpoolctl import ThreadpoolController
 
 
 @cache
@@ -15,12 +11,3 @@ def settle_memory() -> None:
     # glibc keeps freed memory up to twice the largest block that it has seen freed. After this one, it no longer
     # returns each page's tree to the system only to fault it in for the next.
     bytes(31 << 20)
-
-
-def one_blas_thread() -> AbstractContextManager[Any]:
-    """The model's matrices are small: more threads only spin, on cores that Beam has other work for."""
-    limit: AbstractContextManager[Any] = _pools().limit(limits=1, user_api="blas")
-    return limit
-
-
-_pools = cache(ThreadpoolController)

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pagebeam.page.chrome.bars import bars
 from pagebeam.page.chrome.rules import Rules
 from pagebeam.page.layout.blocks import Layout
-from pagebeam.page.layout.ranges import Floats, Ints, Mask, running, sums, where
+from pagebeam.page.layout.ranges import Floats, Ints, Mask, covered, running, sums, where
 from pagebeam.page.layout.shapes import Shapes
 
 REASONS = (
@@ -18,12 +19,15 @@ REASONS = (
     "model",
     "model overrules a class or id",
     "with its list or table",
+    "between kept blocks",
     "heading of a kept section",
     "headline",
     "best text on the page",
     "short page",
 )
-(_FREE, _KEEP, _DROP, _CERTAIN, _LIKELY, _MODEL, _SURE, _WHOLE, _SECTION, _HEADLINE, _BEST, _SHORT) = range(12)
+(_FREE, _KEEP, _DROP, _CERTAIN, _LIKELY, _MODEL, _SURE, _WHOLE, _ENCLOSED, _SECTION, _HEADLINE, _BEST, _SHORT) = range(
+    13
+)
 
 _SURE_SCORE = 0.8
 # A page is short if the rules leave this many bytes of it; or some more, if nothing on it looks like chrome.
@@ -64,7 +68,9 @@ def _short_pages(layout: Layout, rules: Rules) -> Mask:
     is_bare = sums(2 * chrome + (layout.linked > layout.prose), firsts, lasts) <= 1
     short: Mask = (size > 0) & (size <= np.where(is_bare, _SHORT_BARE_PAGE, _SHORT_PAGE))
     # Where a name has taken most of the text, the model must have its say.
-    return short & (sums(layout.prose * (rules.likely & ~rules.certain & ~rules.hidden), firsts, lasts) < 5 * size + 500)
+    return short & (
+        sums(layout.prose * (rules.likely & ~rules.certain & ~rules.hidden), firsts, lasts) < 5 * size + 500
+    )
 
 
 def _follow_model(
@@ -72,17 +78,12 @@ def _follow_model(
 ) -> None:
     scored = ~np.isnan(scores)
     free = scored & ~rules.likely
-    sure = max(_SURE_SCORE, threshold)
-    verdicts.settle(free, scores[free] > threshold, _MODEL)
-    verdicts.settle(scored & rules.likely & (scores > sure), True, _SURE)
+    bar = np.maximum(bars(layout, scores, threshold), _SURE_SCORE * rules.likely)
+    verdicts.settle(free, (scores > bar)[free], _MODEL)
+    verdicts.settle(rules.likely & (scores > bar), True, _SURE)
 
-    members = where(scored & (shapes.wholes >= 0))
-    _, groups = np.unique(shapes.wholes[members], return_inverse=True)
-    sizes = layout.sizes[members]
-    means = (np.bincount(groups, scores[members] * sizes) / np.bincount(groups, sizes))[groups]
-    kept = means > np.where(rules.likely[members], sure, threshold)
-    changed = kept != verdicts.content[members]
-    verdicts.settle(members[changed], kept[changed], _WHOLE)
+    _settle_wholes(verdicts, layout, shapes, scores, bar)
+    _keep_enclosed(verdicts, layout, shapes, free)
 
     # A page that has text never comes back empty.
     firsts, lasts = layout.pages[:-1], layout.pages[1:]
@@ -93,6 +94,27 @@ def _follow_model(
     _keep_headings(verdicts, layout, shapes, scored, free)
     headlines = rules.headlines[rules.headlines >= 0]
     verdicts.settle(headlines[scored[headlines] & ~verdicts.content[headlines]], True, _HEADLINE)
+
+
+def _settle_wholes(verdicts: Verdicts, layout: Layout, shapes: Shapes, scores: Floats, bar: Floats) -> None:
+    """A list or a table goes by the mean score of its text."""
+    members = where(~np.isnan(scores) & (shapes.wholes >= 0))
+    groups, sizes = shapes.wholes[members], layout.sizes[members]
+    kept = np.bincount(groups, scores[members] * sizes)[groups] > bar[members] * np.bincount(groups, sizes)[groups]
+    changed = kept != verdicts.content[members]
+    verdicts.settle(members[changed], kept[changed], _WHOLE)
+
+
+def _keep_enclosed(verdicts: Verdicts, layout: Layout, shapes: Shapes, free: Mask) -> None:
+    """Keep code, tables, lists and quotes that stand right between kept blocks, unless they are mostly links."""
+    fits = free & ~verdicts.content & (layout.is_code | (shapes.rows >= 0) | (shapes.wholes >= 0) | (shapes.quotes > 0))
+    fits |= free & ~verdicts.content & (shapes.levels > 0) & np.append(fits[1:], False)
+    edges = where(np.diff(fits, prepend=False, append=False))
+    firsts, lasts = edges[::2], edges[1::2]
+    kept, pages = np.append(verdicts.content, False), np.append(layout.page_of, -1)
+    enclosed = kept[firsts - 1] & kept[lasts] & (pages[firsts - 1] == pages[lasts])
+    enclosed &= sums(layout.prose - 2 * layout.linked, firsts, lasts) > 0
+    verdicts.settle(covered(firsts[enclosed], lasts[enclosed], len(fits)), True, _ENCLOSED)
 
 
 def _keep_headings(verdicts: Verdicts, layout: Layout, shapes: Shapes, scored: Mask, free: Mask) -> None:

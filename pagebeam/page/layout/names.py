@@ -56,6 +56,7 @@ ROLE_TAGS = {
     "article": "article",
 }
 
+_ENTRIES = frozenset({"li", "a", "span", "img", "i", "button"})
 _LONGEST_NAME = 200
 _BY_LENGTH = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64) & np.uint64(0x1F1F1F1F1F1F1F1F)
 
@@ -115,10 +116,13 @@ class Names:
             unknown[elements.closes[unknown].argsort()], elements.tag_starts[end_tags] + 2, elements.tag_ends[end_tags]
         )
         role, itemprop = elements.attribute("role"), elements.attribute("itemprop")
+        # A third of all names are those of a menu's entries, which tell nothing that the menu has not.
+        classes, menus = elements.attribute("class"), where(elements.named({"nav"}))
+        in_menu = elements.inside(menus)[elements.opens] & elements.named(_ENTRIES)
         found = []
         for attribute, flags in (
             (custom, self.flags),
-            (elements.attribute("class"), self.flags),
+            (classes.only(where(~in_menu[classes.owners])), self.flags),
             (elements.attribute("id"), self.id_flags),
             (itemprop, self.flags),
             (role, self.flags),

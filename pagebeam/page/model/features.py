@@ -67,6 +67,7 @@ def describe(layout: Layout, shapes: Shapes, rules: Rules, drafts: Sequence[Draf
     block_shares = (
         *(lettering.shares * 4).clip(0, 2),
         *(prose / lengths, np.minimum(lengths, 600) / 300, lettering.ends_sentence, ~is_first_copy, likely),
+        *(lettering.trails_off, layout.in_link[layout.tags[blocks]]),
         *(levels > 0, levels == 1, shapes.rows[blocks] >= 0, shapes.items[blocks] >= 0, layout.is_code[blocks]),
         *((order == headline) & has_headline, (order < headline), order == lead, order < lead, has_headline),
         *((order - starts) / (ends - starts), (long_before[order] - long_before[starts]) / all_long),

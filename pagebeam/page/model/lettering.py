@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pagebeam.page.layout.keys import Keys, load
+from pagebeam.page.layout.keys import Keys, key_of, load
 from pagebeam.page.layout.ranges import Bytes, Floats, Ints, Mask, cut
 
 _SAMPLE = 250  # bytes of each block, so that each count fits in one byte
@@ -22,7 +22,8 @@ _COUNTERS = np.zeros((256, len(_CLASSES)), np.uint8)
 for _lane, _members in enumerate(_CLASSES):
     _COUNTERS[list(_members), _lane] = 1
 _ONE_BYTE_STOPS = np.array([byte in b".!?" for byte in range(256)])
-_WIDE_STOPS = [int.from_bytes(stop.encode(), "little") for stop in "。！？।"]
+_WIDE_STOPS = [key_of(stop.encode()) for stop in "。！？।"]
+_ELLIPSES = np.array([key_of(end.encode()[-3:]) for end in ("...", "…", "..]", "…]", "»»", "→", " >>")], np.uint64)
 
 
 class Lettering(NamedTuple):
@@ -33,6 +34,7 @@ class Lettering(NamedTuple):
     lengths: Ints
     shares: Floats
     ends_sentence: Mask
+    trails_off: Mask
     tails: Keys
     prints: Keys
 
@@ -54,7 +56,13 @@ def read_lettering(text: Bytes, starts: Ints, ends: Ints) -> Lettering:
     ends_sentence = _ONE_BYTE_STOPS[text[ends - 1]]
     for stop in _WIDE_STOPS:
         ends_sentence |= last_three == stop
+    trails_off = np.isin(last_three, _ELLIPSES)
     prints = tails * np.uint64(31) + packed + sizes.astype(np.uint64) + (load(text, starts) << spare)
     return Lettering(
-        np.ceil(sizes * letters / sampled).astype(np.intp), counts[2:] / letters, ends_sentence, tails, prints
+        np.ceil(sizes * letters / sampled).astype(np.intp),
+        counts[2:] / letters,
+        ends_sentence,
+        trails_off,
+        tails,
+        prints,
     )

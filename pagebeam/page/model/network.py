@@ -65,7 +65,7 @@ def chances(do: Arithmetic, blocks: Rows, groups: Rows, tree: Tree) -> list[Rows
         said = do.layer(f"say{turn}", blocks)
         totals = do.totals(said, weights)
         to_groups = [mean(totals, tree.firsts, tree.lasts), do.take(said, tree.firsts)]
-        to_groups += [do.take(said, previous[tree.firsts]), do.take(groups, tree.parents)]
+        to_groups += [do.take(said, previous[tree.firsts]), do.take(do.layer(f"say_group{turn}", groups), tree.parents)]
         to_blocks = [do.take(said, other) for other in (previous, following, tree.headings)]
         to_blocks += [mean(totals, *window), mean(totals, *from_headline)]
         if found:
@@ -78,7 +78,7 @@ def chances(do: Arithmetic, blocks: Rows, groups: Rows, tree: Tree) -> list[Rows
         groups = groups + do.layer(f"group{turn}", groups, *to_groups)
         told = do.layer(f"say_down{turn}", groups)
         around = do.mean(do.totals(told)[1:] - do.take(do.totals(do.take(told, by_end)), ended), np.array([4]))
-        heard = do.take(do.layer(f"group_down{turn}", groups, around), tree.homes)
+        heard = do.take(do.layer(f"tell{turn}", groups, around), tree.homes)
         blocks = blocks + do.layer(f"block{turn}", blocks, heard, *to_blocks)
         found.append(do.chance(f"verdict{turn}", blocks))
     return found

@@ -9,11 +9,12 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from pagebeam.errors import PagebeamError
 from pagebeam.page.layout.keys import Keys, hashed
 from pagebeam.page.layout.names import Words
-from pagebeam.page.layout.ranges import Floats, Ints, running, where
+from pagebeam.page.layout.ranges import Floats, Ints, heads, running, where
 from pagebeam.page.model.features import Features
 from pagebeam.page.model.network import chances
 from pagebeam.page.model.tokens import BAGS
@@ -22,6 +23,9 @@ ONE, GRAIN = 64, 512
 SLOT_BITS = 17
 VERSION = 1  # of the features and the network; weights fit only their own
 SHIPPED = Path(__file__).with_name("weights.npz")
+
+_CERTAINTY = 10_000  # a probability of one
+_OFFSET = 128  # keeps embeddings above zero
 
 
 class Vocabulary:
@@ -33,9 +37,10 @@ class Vocabulary:
         self._rows[hashed(keys, SLOT_BITS)] = np.arange(len(keys))
 
     def find(self, words: Words) -> tuple[Ints, Ints]:
-        """The bag and the row of each known word, in the order of the bags."""
+        """The bag and the row of each known word, once for each bag and in the order of the bags."""
         rows = self._rows.take(hashed(words.keys, SLOT_BITS)).astype(np.intp)
         packed = np.sort((words.owners << 16 | rows)[where(self.keys.take(rows) == words.keys)])
+        packed = packed[heads(packed)]
         return packed >> 16, packed & 0xFFFF
 
 
@@ -43,8 +48,10 @@ class Model:
     """`arrays` has `vocabulary`, `embeddings`, and a matrix for each layer with the bias as its last row."""
 
     def __init__(self, arrays: dict[str, np.ndarray]) -> None:
+        self._pools = ThreadpoolController()
         self._vocabulary = Vocabulary(arrays["vocabulary"])
-        self._embeddings = arrays["embeddings"].astype(np.int32)
+        # Four numbers lie side by side in one, so that each addition does four.
+        self._embeddings = (arrays["embeddings"].astype(np.int16) + _OFFSET).view(np.int64)
         self._layers = {name: array.astype(np.float32) / GRAIN for name, array in arrays.items() if array.ndim == 2}
 
     def score(self, features: Features) -> Floats:
@@ -53,7 +60,9 @@ class Model:
         bags = self._bags(features.words, BAGS * count + len(features.groups))
         blocks = np.concatenate((np.rint(features.blocks * ONE), bags[: BAGS * count].reshape(count, -1)), 1)
         groups = np.concatenate((np.rint(features.groups * ONE), bags[BAGS * count :]), 1)
-        scores: Floats = chances(self, blocks, groups, features.tree)[-1][:, 0] / _CERTAINTY
+        # The matrices are small: more threads would only spin.
+        with self._pools.limit(limits=1, user_api="blas"):
+            scores: Floats = chances(self, blocks, groups, features.tree)[-1][:, 0] / _CERTAINTY
         return scores
 
     def _bags(self, words: Words, count: int) -> Floats:
@@ -61,7 +70,8 @@ class Model:
         bags, rows = self._vocabulary.find(words)
         sizes = np.bincount(bags, minlength=count)
         totals = self.totals(self._embeddings.take(rows, 0)).take(running(sizes), 0)
-        return self.mean(totals[1:] - totals[:-1], np.sqrt(np.maximum(sizes, 1)))
+        totals = (totals[1:] - totals[:-1]).view(np.int16) - (sizes * _OFFSET).astype(np.int16)[:, None]
+        return self.mean(totals, np.sqrt(np.maximum(sizes, 1)))
 
     def _linear(self, name: str, inputs: tuple[Floats, ...]) -> Floats:
         bias = np.full((len(inputs[0]), 1), ONE, np.float32)
@@ -90,9 +100,6 @@ class Model:
 
     def share(self, part: Ints, whole: Ints) -> Floats:
         return np.rint(ONE * part / (whole + _CERTAINTY)).astype(np.float32)
-
-
-_CERTAINTY = 10_000  # a probability of one
 
 
 @cache

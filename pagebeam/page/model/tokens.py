@@ -1,4 +1,4 @@
-"""The words that the model reads: tags, the words of names, the start and end of each text, and the page's type."""
+"""The words that the model reads: tags, the words of names, each text's first word and last byte, and the page's type."""
 
 from collections.abc import Sequence
 
@@ -7,8 +7,8 @@ import numpy as np
 from pagebeam.page.draft import Draft
 from pagebeam.page.layout.blocks import Layout
 from pagebeam.page.layout.elements import TAG_NAMES
-from pagebeam.page.layout.keys import Keys, key_of, load
-from pagebeam.page.layout.names import Words, split_words, words_of
+from pagebeam.page.layout.keys import Keys, key_of, load, through_first_non_letter
+from pagebeam.page.layout.names import Words, words_of
 from pagebeam.page.layout.ranges import Ints, where
 from pagebeam.page.model.outline import Outline
 
@@ -18,7 +18,7 @@ KIND_SHIFT = np.uint64(61)
 WRAPPING, INSIDE, SAID = range(3)
 BAGS = 3  # for each block; a group has one
 
-_OPENING = 32  # bytes of text
+_LETTERS = np.uint64(0x5F5F5F5F5F5F5F5F)  # drops the case, and makes a space nothing
 
 
 def marked(keys: Keys, kind: int) -> Keys:
@@ -41,7 +41,7 @@ def read_tokens(layout: Layout, outline: Outline, tails: Keys, drafts: Sequence[
 
     said = np.arange(SAID, BAGS * len(blocks), BAGS)
     starts = layout.starts[blocks]
-    opening = split_words(layout.text, starts, np.minimum(layout.ends[blocks], starts + _OPENING))
+    opening = through_first_non_letter(load(layout.text, starts)) & _LETTERS
 
     roots = bags[elements.roots[:-1]]
     types = words_of([" ".join(sorted(set(draft.stated.types))) for draft in drafts])
@@ -50,7 +50,7 @@ def read_tokens(layout: Layout, outline: Outline, tails: Keys, drafts: Sequence[
         (bags[tagged], TAG_KEYS[elements.codes[tagged]]),
         (owners[named], marked(layout.names.words.keys[named], NAME)),
         (bags[links.owners], marked(schemes, LINK)),
-        (said[opening.owners], marked(opening.keys, TEXT)),
+        (said, marked(opening, TEXT)),
         (said, marked(tails >> np.uint64(56), ENDING)),
         (roots[types.owners], marked(types.keys, TYPE)),
         (roots[paths.owners], marked(paths.keys, PATH)),
