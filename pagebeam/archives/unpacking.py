@@ -67,8 +67,8 @@ def _plain(source: Source, found: Format, name: str, span: Span, unknown: list[s
 
 
 def _container(source: Source, found: Format, name: str, unknown: list[str], layers: int) -> Iterator[Item]:
-    seen: set[str] = set()
-    repeats, last = 0, None
+    seen: set[str | None] = set()
+    count, last = 0, None
     for member in members(source, found):
         path = name if member.name is None else f"{name}!{member.name}"
         if isinstance(member.content, DamageError):
@@ -78,13 +78,15 @@ def _container(source: Source, found: Format, name: str, unknown: list[str], lay
         elif member.content is None:
             unknown.append(path)
         elif not maildir.is_undelivered(path) and not _WACZ_INDEX.search(path):
+            sources = set()
             for last in _inner(member.content, path, unknown, layers):
-                if path in seen and isinstance(last, Record):  # a name can stand twice, and then finds only its first
-                    repeats += 1
-                    yield replace(last, offset=None, length=None, index=-repeats)
-                else:
-                    yield last
-            seen.add(path)
+                if isinstance(last, Record):
+                    count += 1
+                    sources.add(last.source)
+                    if last.source in seen:  # a name can stand twice, and then finds only its first
+                        last = replace(last, offset=None, length=None, index=-count)
+                yield last
+            seen |= sources
 
 
 def _inner(source: Source, name: str, unknown: list[str], layers: int) -> Iterator[Item]:

@@ -73,9 +73,10 @@ def test_other_compression_is_refused_by_name(tmp_path):
     assert (failure.reason, failure.source) == ("unsupported", f"{tmp_path}/a!a.html")
 
 
-def test_a_name_that_stands_twice_gives_two_pages_with_places_of_their_own(tmp_path):
-    first, second = pages(read(tmp_path / "a", tarred({"a.html": PAGE}) * 2))
-    assert (first.offset, first.index) != (second.offset, second.index)
+def test_names_that_stand_twice_give_pages_with_places_of_their_own(tmp_path):
+    twice = tarred({"in.tar": tarred({"a.html": PAGE}) * 2, "in.tar!a.html": PAGE}) * 2
+    records = pages(read(tmp_path / "a", twice))
+    assert len({(record.source, record.offset, record.index) for record in records}) == len(records) == 6
 
 
 def test_archives_nested_past_the_limit_are_one_error(tmp_path):
