@@ -68,10 +68,14 @@ def check_depth(tree: LexborHTMLParser) -> None:
 def looks_deep(elements: Iterable[LexborNode], above: int = 0) -> bool:
     """Whether any of a subtree's elements, given in document order, may lie past the limit on nesting.
 
-    The depth grows by at most one a step, so every 512th element tells.
+    The depth grows by at most one a step, so after a shallow element many can be passed over.
     """
-    step = MAX_DEPTH // 2
-    return any(above + depth_of(node) + step > MAX_DEPTH for node in islice(elements, 0, None, step))
+    elements, depth = iter(elements), above
+    while depth <= MAX_DEPTH // 2:
+        if (node := next(islice(elements, MAX_DEPTH - depth - 1, None), None)) is None:
+            return False
+        depth = above + depth_of(node)
+    return True
 
 
 def _looks_ordinary(markup: bytes) -> bool:

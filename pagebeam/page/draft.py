@@ -12,7 +12,6 @@ from pagebeam.html.charsets import decode
 from pagebeam.html.document import Document
 from pagebeam.html.guards import check_size
 from pagebeam.html.plain import to_markup
-from pagebeam.html.tags import tag_id
 from pagebeam.page.layout.blocks import LEAST_MAIN_TEXT
 from pagebeam.page.layout.markup import prune
 from pagebeam.page.metadata.stated import Stated, read_stated
@@ -22,7 +21,6 @@ from pagebeam.page.urls import Base
 
 PLAIN_TEXT, XHTML = "text/plain", "application/xhtml+xml"
 
-_NOSCRIPT = tag_id("noscript")
 _NOT_TEXT = re.compile(r"<(?:style|script).*?(?:</s\w+>|\Z)|<[^>]*>?|\s+", re.S | re.I)
 
 
@@ -57,13 +55,13 @@ def draft_plain(body: bytes | str, url: str | None, encoding: str | None, label:
 
 def draft_html(document: Document, url: str | None, options: Options, selectors: Selectors, xhtml: bool) -> Draft:
     """This uses the document up."""
-    decoded, host = document.decoded, Base(url).host
+    decoded = document.decoded
     fields = selectors.fields(document)
     for scripting in (True, False):
         if selectors.overrule:
-            selectors.mark(document, host)
-        markup, declarations = prune(document.tree, scripting)
-        if not scripting or not _text_is_in_noscript(document, declarations):
+            selectors.mark(document, Base(url).host)
+        markup, declarations, fallbacks = prune(document.tree, scripting)
+        if not scripting or not _text_is_in_noscript(document, fallbacks, len(markup)):
             break
         document = Document(decoded.utf8, encoding="utf-8", xhtml=xhtml, scripting=False)
     assert document.tree.root is not None
@@ -78,10 +76,12 @@ def forwarded_texts(forwarded: Iterable[tuple[str, str]]) -> list[str]:
     return [body.strip() if media_type == PLAIN_TEXT else html.text(body) for media_type, body in forwarded]
 
 
-def _text_is_in_noscript(document: Document, declarations: list[LexborNode]) -> bool:
+def _text_is_in_noscript(document: Document, fallbacks: list[LexborNode], size: int) -> bool:
     """Whether the page keeps its main text for readers without scripts, as some forums do."""
-    sources = [node.text() for node in declarations if node.tag_id == _NOSCRIPT]
-    kept = sum(len(_NOT_TEXT.sub("", source)) for source in sources if len(source) > LEAST_MAIN_TEXT and "</" in source)
+    sources = [source for node in fallbacks if len(source := node.text()) > LEAST_MAIN_TEXT and "</" in source]
+    if 100 * sum(map(len, sources)) < size:  # no more than the usual notices and counters
+        return False
+    kept = sum(len(_NOT_TEXT.sub("", source)) for source in sources)
     if kept < LEAST_MAIN_TEXT or (body := document.tree.body) is None:
         return False
     return kept > 2 * len(body.text(strip=True))

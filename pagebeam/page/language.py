@@ -30,7 +30,7 @@ def language_of(prose: str, stated: str | None = None) -> str | None:
     fallback = stated if 2 <= len(stated) <= 3 and stated.isascii() and stated.isalpha() and stated != "und" else None
     if len(prose) < _SAMPLE and sum(map(str.isalpha, prose)) < (_LEAST_LETTERS if prose.isascii() else 3):
         return fallback
-    for size in (_SAMPLE // 2, 5 * _SAMPLE):
+    for size in (_SAMPLE // 3, 2 * _SAMPLE):
         labels, chances = _model().predict(prose[:size].lower().replace("\n", " "))
         found = labels[0].removeprefix("__label__") if labels else None
         if found == fallback or (labels and chances[0] > 0.95):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import cast
 
 import numpy as np
 
@@ -50,8 +51,10 @@ def read_links(layout: Layout, rules: Rules, content: Mask, ruled: Mask, bases: 
 def labels(layout: Layout, chosen: Ints, starts: Ints, ends: Ints) -> list[str | None]:
     """The text of each chosen element on one line; for one with none, the `alt` of its first image that has one."""
     elements = layout.elements
-    texts: list[str | None] = [text.replace("\n", " ") or None for text in strings(layout.text, starts, ends)]
+    texts = cast(list[str | None], strings(layout.one_line, starts, ends))
     empty = where(ends == starts)
+    for index in empty.tolist():
+        texts[index] = None
     alts = elements.attribute("alt")
     alts = alts.only(elements.named({"img"})[alts.owners] & (alts.ends > alts.starts))
     nearest = alts.owners.searchsorted(chosen[empty])

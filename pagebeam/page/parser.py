@@ -17,7 +17,7 @@ from pagebeam.page.ports import MetadataParser, PageParser, Structure, Structure
 from pagebeam.page.selectors import Selectors
 from pagebeam.page.values import Metadata, Page
 
-BATCH_BYTES = 3 << 20  # enough to spread numpy's cost for each call, and little enough to stay in the CPU's cache
+BATCH_BYTES = 8 << 20  # enough to spread numpy's cost for each call; more only costs memory
 
 
 class DefaultPageParser:

@@ -1,8 +1,12 @@
 """URLs, resolved as a browser resolves them."""
 
 from collections.abc import Sequence
+from types import SimpleNamespace
+from typing import Any
 
 import can_ada
+
+_NO_URL = SimpleNamespace(href=None, hostname=None)
 
 
 class Base:
@@ -31,18 +35,14 @@ class Base:
     def resolve_all(self, hrefs: Sequence[str]) -> tuple[list[str | None], list[str | None]]:
         """The absolute URL and the host of each."""
         join = can_ada.parse if self._base is None else self._base.__add__
-        urls: list[str | None] = []
-        hosts: list[str | None] = []
-        for href in hrefs:
+        urls: list[Any] = []
+        rest = iter(hrefs)
+        while len(urls) < len(hrefs):
             try:
-                url = join(href)
+                urls += map(join, rest)  # keeps what came before a failure
             except ValueError:
-                urls.append(None)
-                hosts.append(None)
-            else:
-                urls.append(url.href)
-                hosts.append(url.hostname or None)
-        return urls, hosts
+                urls.append(_NO_URL)
+        return [url.href for url in urls], [url.hostname or None for url in urls]
 
     def _parse(self, href: str | None) -> can_ada.URL | None:
         if href is None:

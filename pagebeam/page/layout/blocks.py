@@ -1,6 +1,7 @@
 """Blocks: the runs of text that a browser would set apart, and the range of them that each element holds."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from pagebeam.page.layout.elements import Elements
 from pagebeam.page.layout.flow import NEW_LINE, SPACE, flow
 from pagebeam.page.layout.keys import PADDING, key_of, load
 from pagebeam.page.layout.names import DROP, HIDDEN, KEEP, Names
-from pagebeam.page.layout.ranges import Ints, Mask, covered, heads, running, strings, where
+from pagebeam.page.layout.ranges import Bytes, Ints, Mask, covered, heads, running, strings, where
 
 BLOCK_LEVEL = tags.PARAGRAPH_LEVEL | tags.LINE_LEVEL | tags.CELLS
 LEAST_MAIN_TEXT = 200  # bytes; a hidden element with fewer cannot be what the page has to say
@@ -61,6 +62,11 @@ class Layout:
         self.sizes = self.ends - self.starts
         self.linked = np.minimum(in_links[self.last_tags] - in_links[self.tags], self.sizes)
         self.prose = self.sizes - self.linked
+
+    @cached_property
+    def one_line(self) -> Bytes:
+        """The text, with a space for each line break."""
+        return self.text + (self.text == NEW_LINE) * np.uint8(SPACE - NEW_LINE)
 
     def texts(self, blocks: Ints) -> list[str]:
         """The text of the given blocks, which are in order."""

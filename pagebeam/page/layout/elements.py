@@ -30,6 +30,7 @@ _TAGS = KeyTable(
 )
 # An attribute's name is read backwards from its `=`.
 _ATTRIBUTES = KeyTable({key_of(f" {name}"[::-1].encode()): code for code, name in enumerate(ATTRIBUTE_NAMES) if name})
+_CACHED = 1 << 17  # bytes that stay in the CPU's cache, with the masks made of them
 _OPEN, _CLOSE, _QUOTE, _EQUALS, _SLASH = b'<>"=/'
 
 
@@ -59,7 +60,7 @@ class Elements:
         self.markup = b"".join((PADDING, *pages, PADDING))
         self.data: Bytes = np.frombuffer(self.markup, np.uint8)
         marks = _find_marks(self.data)
-        kinds = self.data[marks]
+        kinds = self.data.take(marks)
         begins, ends = _pair_brackets(kinds)
         self.tag_starts, self.tag_ends = marks[begins], marks[ends] + 1
 
@@ -86,10 +87,7 @@ class Elements:
         self.closes = partners[self.opens]
 
     def _find_attributes(self, marks: Ints, kinds: Bytes, begins: Ints, ends: Ints) -> None:
-        quotes = where((kinds == _QUOTE) & covered(begins, ends, len(marks)))
-        before = load(self.data, marks[quotes] - 8).byteswap()
-        opening = where(before.astype(np.uint8) == _EQUALS)
-        quotes = quotes[opening]
+        quotes = where((kinds == _QUOTE) & (self.data.take(marks - 1) == _EQUALS) & covered(begins, ends, len(marks)))
         # A value that ends in `=` makes its closing quote look like an opening one: in a run of such, take every other.
         order = np.arange(len(quotes))
         true = where((order - np.maximum.accumulate(order * heads(quotes - order))) & 1 == 0)
@@ -104,7 +102,7 @@ class Elements:
 
     def named(self, names: Iterable[str]) -> Mask:
         """Which elements have one of these tags."""
-        return _tag_mask(frozenset(names))[self.codes]
+        return _tag_mask(frozenset(names)).take(self.codes)
 
     def attribute(self, name: str) -> Attribute:
         """All attributes of one of the `ATTRIBUTE_NAMES`."""
@@ -147,7 +145,8 @@ def unescape(text: str) -> str:
 
 def _find_marks(data: Bytes) -> Ints:
     """Where each `<`, `>` and `"` stands."""
-    return where(((data | 2) == _CLOSE) | (data == _QUOTE))
+    parts = ((start, data[start : start + _CACHED]) for start in range(0, len(data), _CACHED))
+    return np.concatenate([where(((part | 2) == _CLOSE) | (part == _QUOTE)) + start for start, part in parts])
 
 
 def _pair_brackets(kinds: Bytes) -> tuple[Ints, Ints]:

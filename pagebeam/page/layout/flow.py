@@ -48,7 +48,7 @@ def flow(elements: Elements, stands_for: Bytes, silent: Mask, verbatim: Mask) ->
     np.logical_not(keep[1:], out=keep[1:])
     keep[gone] = False
     keep[-len(PADDING) - 1 :] = True
-    np.putmask(text, blank, SPACE)
+    text += (SPACE - text) * blank
 
     edges = np.concatenate(([0], where(keep[1:] != keep[:-1]) + 1, [len(text)]))
     text, offsets = cut(text, edges[::2], edges[1::2])

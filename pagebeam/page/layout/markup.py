@@ -14,10 +14,8 @@ VOID = frozenset({"br", "hr", "img"})  # these leave foreign content, so they ar
 
 _PROCESSING_INSTRUCTION = 0  # selectolax gives these no tag id
 _VERBATIM = tags.tag_ids({"xmp", "plaintext"})
-_DECLARATIONS = tags.tag_ids({"title", "base", "meta", "link", "script", "noscript"})
-_SVG = tags.tag_id("svg")
-_TEMPLATE = tags.tag_id("template")
-_TITLE = tags.tag_id("title")
+_DECLARATIONS = tags.tag_ids({"base", "meta", "link", "script"})
+_NOSCRIPT, _SVG, _TEMPLATE, _TITLE = map(tags.tag_id, ("noscript", "svg", "template", "title"))
 # A button is kept, as accordions hold their headings in one.
 _REMOVED = frozenset(
     tags.tag_ids((tags.DROPPED | tags.VOID | {"-comment"}) - VOID - {"head", "button"})
@@ -27,33 +25,37 @@ _REMOVED = frozenset(
 
 
 class Pruned(NamedTuple):
-    """A page's `<body>` as markup, and the `<title>`, `<meta>` and like elements that it had anywhere."""
+    """A page's `<body>` as markup; the `<title>`, `<meta>` and like elements that it had anywhere; its `<noscript>`s."""
 
     markup: bytes
     declarations: list[LexborNode]
+    fallbacks: list[LexborNode]
 
 
 def prune(tree: LexborHTMLParser, scripting: bool = True) -> Pruned:
     """Remove from the tree what no reader sees, and write out the rest. `scripting` is as the tree was parsed."""
     assert tree.root is not None
-    removed = _REMOVED if scripting else _REMOVED - {tags.tag_id("noscript")}
+    removed = _REMOVED if scripting else _REMOVED - {_NOSCRIPT}
     nodes = list(tree.root.traverse())
-    found = [node for node in nodes if node.tag_id in removed]
-    if looks_deep(nodes) or any(node.tag_id == _TEMPLATE for node in found):
+    if depth_checked := looks_deep(nodes):
         check_depth(tree)
-    declarations = []
-    for node in found:
+    declarations, fallbacks = [], []
+    for node in [node for node in nodes if node.tag_id in removed]:
         tag = node.tag_id
-        if tag in _DECLARATIONS:
-            if tag != _TITLE or not _names_a_picture(node):
-                declarations.append(node)
+        if tag in _DECLARATIONS or (tag == _TITLE and not _names_a_picture(node)):
+            declarations.append(node)
+        elif tag == _NOSCRIPT:
+            fallbacks.append(node)
+        elif tag == _TEMPLATE and not depth_checked:  # no walk enters a template
+            check_depth(tree)
+            depth_checked = True
         elif tag in _VERBATIM:
             code = tree.create_node("pre")
             code.insert_child(node.text())
             node.insert_before(code)
         node.decompose(False)  # this only unlinks the node, which lives as long as the tree
     body = tree.body
-    return Pruned((body.html or "" if body is not None else "<body></body>").encode(), declarations)
+    return Pruned((body.html or "" if body is not None else "<body></body>").encode(), declarations, fallbacks)
 
 
 def _names_a_picture(title: LexborNode) -> bool:
