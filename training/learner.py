@@ -37,7 +37,7 @@ class Learner(nn.Module):
         blocks = torch.from_numpy(features.blocks - self._means["block"]), bags[: BAGS * count].reshape(count, -1)
         groups = torch.from_numpy(features.groups - self._means["group"]), bags[BAGS * count :]
         self._logits: list[Tensor] = []
-        chances(self, torch.cat(blocks, 1), torch.cat(groups, 1), features.tree)
+        chances(self, blocks, groups, features.tree)
         logits, self._logits = self._logits, []
         return logits
 

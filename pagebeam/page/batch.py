@@ -106,7 +106,7 @@ class Batch:
             np.array(REASONS, object)[self._reasons[shown]].tolist(),
         )
         bounds = pairwise(shown.searchsorted(self.layout.pages).tolist())
-        return [Columns(Block, *(column[start:end] for column in columns)) for start, end in bounds]
+        return [Columns(Block, columns, start, end) for start, end in bounds]
 
     def _prose_samples(self) -> list[str]:
         """For each page, the start of its content's longer paragraphs, which tell its language best."""

@@ -24,7 +24,7 @@ def read_headings(layout: Layout, content: Mask, offsets: Ints) -> list[Columns[
     ends[has_block] = layout.ends[blocks[has_block]]
     distinct = heads(starts[::-1])[::-1] | (ends == starts)
     headings, blocks = headings[distinct], blocks[distinct]
-    texts = labels(layout, headings, starts[distinct], ends[distinct])
+    texts = labels(layout, headings, starts[distinct], ends[distinct]).to_pylist()
     shown = where(np.fromiter(map(bool, texts), np.bool_, len(texts)))
     headings, blocks = headings[shown], blocks[shown]
     columns = (
@@ -35,7 +35,7 @@ def read_headings(layout: Layout, content: Mask, offsets: Ints) -> list[Columns[
         [offset if offset >= 0 else None for offset in np.append(offsets, -1)[blocks].tolist()],
     )
     bounds = headings.searchsorted(elements.roots).tolist()
-    return [Columns(Heading, *(column[start:end] for column in columns)) for start, end in pairwise(bounds)]
+    return [Columns(Heading, columns, start, end) for start, end in pairwise(bounds)]
 
 
 def _anchors(layout: Layout, headings: Ints) -> list[str | None]:

@@ -2,72 +2,87 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
-from typing import cast
+from itertools import chain, pairwise
 
 import numpy as np
+import pyarrow as pa
 
 from pagebeam.html.whitespace import collapse
 from pagebeam.page.chrome.rules import CONTENT, REGIONS, Rules
+from pagebeam.page.layout.arrays import END, booleans, integers, parted, pick, pieces, run_of
 from pagebeam.page.layout.blocks import Layout
 from pagebeam.page.layout.elements import unescape
-from pagebeam.page.layout.ranges import Ints, Mask, heads, strings, where
+from pagebeam.page.layout.ranges import Ints, Mask, heads, running, where
 from pagebeam.page.urls import Base
 from pagebeam.page.values import Columns, Link
 
-_REGION_NAMES = np.array(REGIONS, object)
+_REGION_NAMES = parted(run_of(list(REGIONS)))
 _TAG = re.compile(rb"<[^>]*>")
 
 
 def read_links(layout: Layout, rules: Rules, content: Mask, ruled: Mask, bases: Sequence[Base]) -> list[Columns[Link]]:
-    """The links of each page. `ruled` says on which pages the rules apply."""
+    """The links of each page. `ruled` says on which pages the rules apply.
+
+    A page has more links than all else together, so their columns are Arrow's: a job makes no object for each.
+    """
     elements, links = layout.elements, layout.links
-    hrefs = elements.values(layout.hrefs)
     starts, ends = layout.text_ranges(links)
     blocks = layout.ends.searchsorted(starts, "right")
     in_content = np.append(content, False)[blocks]
     textless = where((ends == starts) | (np.append(layout.starts, len(layout.text))[blocks] >= ends))
     ends[textless] = starts[textless]
     in_content[textless] = in_content_at(layout, rules, content, ruled, links[textless])
-    regions = _REGION_NAMES[np.where(in_content, CONTENT, rules.regions_at(elements.opens[links]))].tolist()
-    flags = in_content.tolist()
-
+    regions = pick(_REGION_NAMES, np.where(in_content, CONTENT, rules.regions_at(elements.opens[links])))
+    bounds = links.searchsorted(elements.roots)
     texts = labels(layout, links, starts, ends)
-    rels: list[Sequence[str]] = [[] for _ in hrefs]
-    is_link = np.zeros(len(elements.opens), np.bool_)
-    is_link[links] = True
-    stated = elements.value_map("rel", is_link)
-    for link, rel in zip(links.searchsorted(list(stated)).tolist(), stated.values(), strict=True):
-        rels[link] = rel.lower().split()
-
-    found = []
-    for base, (start, end) in zip(bases, pairwise(links.searchsorted(elements.roots).tolist()), strict=True):
-        own = slice(start, end)
-        urls, hosts = base.resolve_all(hrefs[own])
-        found.append(Columns(Link, hrefs[own], urls, hosts, texts[own], rels[own], flags[own], regions[own]))
-    return found
+    columns = (*_targets(layout, bounds, bases), texts, _relations(layout), booleans(in_content), regions)
+    return [Columns(Link, columns, start, end) for start, end in pairwise(bounds.tolist())]
 
 
-def labels(layout: Layout, chosen: Ints, starts: Ints, ends: Ints) -> list[str | None]:
+def _targets(layout: Layout, bounds: Ints, bases: Sequence[Base]) -> tuple[pa.Array, ...]:
+    """The `href`, `url` and `host` of each link."""
+    written, offsets = layout.elements.raw_values(layout.hrefs)
+    hrefs, urls, hosts = [], [], []
+    for base, (start, end) in zip(bases, pairwise(offsets[bounds].tolist()), strict=True):
+        own = unescape(written[start:end].decode())
+        own_urls, own_hosts = base.resolve_all(own.split(END)[:-1])
+        hrefs.append(own.encode())
+        urls.append(run_of(own_urls))
+        hosts.append(run_of(own_hosts))
+    return parted(b"".join(hrefs)), *(parted(b"".join(runs), empty_is_null=True) for runs in (urls, hosts))
+
+
+def _relations(layout: Layout) -> pa.Array:
+    """The words of each link's `rel`."""
+    is_link = np.zeros(len(layout.elements.opens), np.bool_)
+    is_link[layout.links] = True
+    stated = layout.elements.value_map("rel", is_link)
+    words = [rel.lower().split() for rel in stated.values()]
+    counts = np.zeros(len(layout.links), np.intp)
+    counts[layout.links.searchsorted(list(stated))] = list(map(len, words))
+    return pa.ListArray.from_arrays(integers(running(counts).astype(np.int32)), parted(run_of([*chain(*words)])))
+
+
+def labels(layout: Layout, chosen: Ints, starts: Ints, ends: Ints) -> pa.Array:
     """The text of each chosen element on one line; for one with none, the `alt` of its first image that has one."""
     elements = layout.elements
-    texts = cast(list[str | None], strings(layout.one_line, starts, ends))
     empty = where(ends == starts)
-    for index in empty.tolist():
-        texts[index] = None
     alts = elements.attribute("alt")
     alts = alts.only(elements.named({"img"})[alts.owners] & (alts.ends > alts.starts))
     nearest = alts.owners.searchsorted(chosen[empty])
     inside = np.append(elements.opens[alts.owners], len(elements.tag_starts))[nearest] < elements.closes[chosen[empty]]
     pictured, nearest = empty[inside], nearest[inside]
-    values = elements.values(alts.only(nearest[heads(nearest)]))
-    for index, value in zip(pictured.tolist(), (heads(nearest).cumsum() - 1).tolist(), strict=True):
-        texts[index] = collapse(values[value]) or None
+    others = list(map(collapse, elements.values(alts.only(nearest[heads(nearest)]))))
+    which = np.arange(len(chosen))
+    which[pictured] = len(chosen) + heads(nearest).cumsum() - 1
     # Text that the user dropped from its sentence is in no block, but still names its link.
     for index in empty[elements.inside(layout.muted)[elements.opens[chosen[empty]]]].tolist():
         start, end = elements.tag_ends[[elements.opens[chosen[index]], elements.closes[chosen[index]]]]
-        texts[index] = collapse(unescape(_TAG.sub(b"", elements.markup[start:end]).decode())) or texts[index]
-    return texts
+        if text := collapse(unescape(_TAG.sub(b"", elements.markup[start:end]).decode())):
+            which[index] = len(chosen) + len(others)
+            others.append(text)
+    own = pieces(layout.one_line, starts, ends, ends > starts)
+    return pick(pa.concat_arrays([own, parted(run_of(others), empty_is_null=True)]), which)
 
 
 def in_content_at(layout: Layout, rules: Rules, content: Mask, ruled: Mask, chosen: Ints) -> Mask:

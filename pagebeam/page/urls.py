@@ -6,7 +6,7 @@ from typing import Any
 
 import can_ada
 
-_NO_URL = SimpleNamespace(href=None, hostname=None)
+_NO_URL = SimpleNamespace(href="", hostname="")
 
 
 class Base:
@@ -32,8 +32,8 @@ class Base:
         url = self._parse(href)
         return url.href if url else None
 
-    def resolve_all(self, hrefs: Sequence[str]) -> tuple[list[str | None], list[str | None]]:
-        """The absolute URL and the host of each."""
+    def resolve_all(self, hrefs: Sequence[str]) -> tuple[list[str], list[str]]:
+        """The absolute URL and the host of each; empty where there is none."""
         join = can_ada.parse if self._base is None else self._base.__add__
         urls: list[Any] = []
         rest = iter(hrefs)
@@ -42,7 +42,7 @@ class Base:
                 urls += map(join, rest)  # keeps what came before a failure
             except ValueError:
                 urls.append(_NO_URL)
-        return [url.href for url in urls], [url.hostname or None for url in urls]
+        return [url.href for url in urls], [url.hostname for url in urls]
 
     def _parse(self, href: str | None) -> can_ada.URL | None:
         if href is None:

@@ -1,8 +1,9 @@
 """A page and its parts, as plain frozen values."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar, overload
 
 
@@ -47,43 +48,44 @@ Row = TypeVar("Row", Heading, Link, Block)
 
 
 class Columns(Sequence[Row]):
-    """A sequence of rows that is stored by column: Arrow takes it without an object being made for each row.
+    """The rows from `start` to `end` of some `columns`, each a list or an Arrow array, which pages of one batch share.
 
-    >>> Columns.of(Heading, [Heading(1, "Tides")]).columns["text"]
-    ['Tides']
+    Rows are made only when someone asks for them.
+
+    >>> Columns(Heading, ([1, 2], ["Tides", "Noon"]), 1, 2)
+    [Heading(level=2, text='Noon', in_content=True, anchor=None, content_offset=None)]
     """
 
-    def __init__(self, row: type[Row], *columns: Sequence[Any]) -> None:
-        self._row: type[Row] = row
-        self.columns = dict(zip(row._fields, columns, strict=True))
+    def __init__(self, row: type[Row], columns: Sequence[Any], start: int, end: int) -> None:
+        self.row: type[Row] = row
+        self.columns, self.start, self.end = columns, start, end
 
-    @classmethod
-    def of(cls, row: type[Row], rows: Iterable[Row]) -> "Columns[Row]":
-        """Any rows, by column."""
-        if isinstance(rows, Columns):
-            return rows
-        listed = list(rows)
-        return cls(row, *([getattr(item, name) for item in listed] for name in row._fields))
+    @cached_property
+    def _rows(self) -> list[Row]:
+        own = (column[self.start : self.end] for column in self.columns)
+        return list(map(self.row, *(column if isinstance(column, list) else column.to_pylist() for column in own)))
 
     def __len__(self) -> int:
-        return len(self.columns["text"])
+        return self.end - self.start
 
     def __iter__(self) -> Iterator[Row]:
-        return map(self._row, *self.columns.values())
+        return iter(self._rows)
 
     @overload
     def __getitem__(self, index: int) -> Row: ...
     @overload
     def __getitem__(self, index: slice) -> Sequence[Row]: ...
     def __getitem__(self, index: int | slice) -> Row | Sequence[Row]:
-        values: list[Any] = [column[index] for column in self.columns.values()]
-        return Columns(self._row, *values) if isinstance(index, slice) else self._row(*values)
+        return self._rows[index]
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Sequence) and list(self) == list(other)
+        return isinstance(other, Sequence) and self._rows == list(other)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (self._rows,)  # a copy takes no other page's rows along
 
     def __repr__(self) -> str:
-        return repr(list(self))
+        return repr(self._rows)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -52,10 +52,13 @@ def parquet_writer(table: Table, path: str) -> pq.ParquetWriter:
 def record_batch(table: Table, columns: Mapping[str, Any]) -> pa.RecordBatch:
     """The table's columns, picked from sequences and arrays by name."""
     schema = arrow_schema(table)
-    return pa.RecordBatch.from_arrays([_array(columns[field.name], field.type) for field in schema], schema=schema)
+    return pa.RecordBatch.from_arrays([array(columns[field.name], field.type) for field in schema], schema=schema)
 
 
-def _array(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
+def array(values: Sequence[Any] | pa.Array, kind: pa.DataType) -> pa.Array:
+    """The values as an array of the given type."""
+    if isinstance(values, pa.Array):
+        return values if values.type == kind else values.cast(kind)
     try:
         return pa.array(values, kind)
     except UnicodeEncodeError:

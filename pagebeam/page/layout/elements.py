@@ -1,15 +1,17 @@
 """The elements of a batch of pages, as arrays in document order."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from pagebeam.html import tags
+from pagebeam.page.layout.arrays import END
 from pagebeam.page.layout.keys import PADDING, KeyTable, key_of, load, through_first_non_letter
 from pagebeam.page.layout.markup import VOID
-from pagebeam.page.layout.ranges import Bytes, Ints, Mask, Nesting, covered, heads, running, strings, where
+from pagebeam.page.layout.ranges import Bytes, Ints, Mask, Nesting, covered, cut, heads, running, where
 
 _INLINE = tags.BOLD | tags.ITALIC | tags.CODE | {"a", "span", "time", "font", "small", "label", "button", "picture"}
 TAG_NAMES = ("", *sorted(tags.PARAGRAPH_LEVEL | tags.LINE_LEVEL | tags.CELLS | _INLINE | VOID))
@@ -30,6 +32,7 @@ _TAGS = KeyTable(
 )
 # An attribute's name is read backwards from its `=`.
 _ATTRIBUTES = KeyTable({key_of(f" {name}"[::-1].encode()): code for code, name in enumerate(ATTRIBUTE_NAMES) if name})
+_RARE_REFERENCE = re.compile("&[^a]")
 _CACHED = 1 << 17  # bytes that stay in the CPU's cache, with the masks made of them
 _OPEN, _CLOSE, _QUOTE, _EQUALS, _SLASH = b'<>"=/'
 
@@ -59,8 +62,7 @@ class Elements:
     def __init__(self, pages: Sequence[bytes]) -> None:
         self.markup = b"".join((PADDING, *pages, PADDING))
         self.data: Bytes = np.frombuffer(self.markup, np.uint8)
-        marks = _find_marks(self.data)
-        kinds = self.data.take(marks)
+        marks, kinds, after_equals = map(np.concatenate, zip(*_find_marks(self.data), strict=True))
         begins, ends = _pair_brackets(kinds)
         self.tag_starts, self.tag_ends = marks[begins], marks[ends] + 1
 
@@ -71,7 +73,7 @@ class Elements:
         self._match_tags(is_start)
         self.roots = np.append(where(self.depths == 0), len(self.opens))
         self.page_of = np.arange(len(pages)).repeat(np.diff(self.roots))
-        self._find_attributes(marks, kinds, begins[self.opens], ends[self.opens])
+        self._find_attributes(marks, after_equals & (kinds == _QUOTE), begins[self.opens], ends[self.opens])
 
     def _match_tags(self, is_start: Mask) -> None:
         steps = is_start * 2 - 1
@@ -86,8 +88,8 @@ class Elements:
         partners[by_level[::2]] = by_level[1::2]
         self.closes = partners[self.opens]
 
-    def _find_attributes(self, marks: Ints, kinds: Bytes, begins: Ints, ends: Ints) -> None:
-        quotes = where((kinds == _QUOTE) & (self.data.take(marks - 1) == _EQUALS) & covered(begins, ends, len(marks)))
+    def _find_attributes(self, marks: Ints, may_open: Mask, begins: Ints, ends: Ints) -> None:
+        quotes = where(may_open & covered(begins, ends, len(marks)))
         # A value that ends in `=` makes its closing quote look like an opening one: in a run of such, take every other.
         order = np.arange(len(quotes))
         true = where((order - np.maximum.accumulate(order * heads(quotes - order))) & 1 == 0)
@@ -112,10 +114,12 @@ class Elements:
 
     def values(self, attribute: Attribute) -> list[str]:
         """The text of attribute values."""
-        if not len(attribute.owners):
-            return []
-        found = strings(self.data, attribute.starts, attribute.ends)
-        return [unescape(value) if "&" in value else value for value in found]
+        return unescape(self.raw_values(attribute)[0].decode()).split(END)[:-1] if len(attribute.owners) else []
+
+    def raw_values(self, attribute: Attribute) -> tuple[bytes, Ints]:
+        """Attribute values as written, each followed by `END`; and where each starts and the last ends."""
+        run, offsets = cut(self.data, attribute.starts, attribute.ends + 1)
+        return run.tobytes().replace(b'"', END.encode()), offsets
 
     def value_map(self, name: str, chosen: Mask) -> dict[int, str]:
         """The value of an attribute on each of the chosen elements that has it."""
@@ -139,19 +143,25 @@ class Elements:
 
 def unescape(text: str) -> str:
     """Undo the only five references that lexbor writes."""
-    text = text.replace("&quot;", '"').replace("&nbsp;", "\xa0").replace("&lt;", "<").replace("&gt;", ">")
+    if "&" not in text:
+        return text
+    if _RARE_REFERENCE.search(text):
+        text = text.replace("&quot;", '"').replace("&nbsp;", "\xa0").replace("&lt;", "<").replace("&gt;", ">")
     return text.replace("&amp;", "&")
 
 
-def _find_marks(data: Bytes) -> Ints:
-    """Where each `<`, `>` and `"` stands."""
-    parts = ((start, data[start : start + _CACHED]) for start in range(0, len(data), _CACHED))
-    return np.concatenate([where(((part | 2) == _CLOSE) | (part == _QUOTE)) + start for start, part in parts])
+def _find_marks(data: Bytes) -> Iterator[tuple[Ints, Bytes, Mask]]:
+    """For one stretch after another: where each `<`, `>` and `"` stands, which it is, and whether it follows `=`."""
+    for start in range(1, len(data), _CACHED):
+        part = data[start : start + _CACHED]
+        marks = where(((part | 2) == _CLOSE) | (part == _QUOTE))
+        yield marks + start, part.take(marks), data[start - 1 :].take(marks) == _EQUALS
 
 
 def _pair_brackets(kinds: Bytes) -> tuple[Ints, Ints]:
     """The marks that begin and end tags. A broken name can hold `<`, but nothing but a tag's end is `>`."""
     begins, ends = where(kinds == _OPEN), where(kinds == _CLOSE)
     if len(begins) > len(ends):
-        begins = begins[heads(ends.searchsorted(begins))]
+        brackets = where(kinds != _QUOTE)
+        begins = brackets[heads(kinds[brackets]) & (kinds[brackets] == _OPEN)]
     return begins, ends

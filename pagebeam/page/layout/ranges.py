@@ -1,9 +1,9 @@
 """Arithmetic on many ranges at once. A range includes its start and excludes its end."""
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+from pagebeam.page.layout.arrays import pieces
 
 Ints = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -47,7 +47,7 @@ def covered(starts: Ints, ends: Ints, size: int) -> Mask:
     return inside.repeat(edges[1:] - edges[:-1])
 
 
-def heads(values: Ints) -> Mask:
+def heads(values: Ints | Bytes) -> Mask:
     """Where a run of equal values begins."""
     first = np.ones(len(values), np.bool_)
     first[1:] = values[1:] != values[:-1]
@@ -56,26 +56,15 @@ def heads(values: Ints) -> Mask:
 
 def cut(data: Bytes, starts: Ints, ends: Ints) -> tuple[Bytes, Ints]:
     """The ranges of `data` end to end, and where each begins and the last ends. One stops where the next starts."""
-    _, offsets, values = _take(data, starts, ends, pa.large_binary()).buffers()
+    _, offsets, values = pieces(data, starts, ends).buffers()  # Arrow copies ranges ten times as fast as numpy
     places = np.frombuffer(offsets, np.int64, len(starts) + 1).astype(np.intp, copy=False)
     return np.frombuffer(values or bytearray(), np.uint8, places[-1]), places
 
 
 def strings(data: Bytes, starts: Ints, ends: Ints) -> list[str]:
     """The ranges of UTF-8 `data`, which are sorted by start, as text. One stops where the next starts."""
-    texts: list[str] = _take(data, starts, ends, pa.large_string()).to_pylist()
+    texts: list[str] = pieces(data, starts, ends).to_pylist()
     return texts
-
-
-def _take(data: Bytes, starts: Ints, ends: Ints, kind: pa.DataType) -> pa.Array:
-    # Arrow copies ranges ten times as fast as numpy. Arrays are made from buffers, since `pa.array` imports pandas.
-    count = len(starts)
-    edges = np.empty(2 * count + 1, np.int64)
-    edges[:-1:2], edges[-1] = starts, len(data)
-    edges[1::2] = np.minimum(np.maximum(ends, starts), edges[2::2])
-    ranges_and_gaps = pa.Array.from_buffers(kind, 2 * count, [None, pa.py_buffer(edges), pa.py_buffer(data)])
-    evens = pa.Array.from_buffers(pa.int64(), count, [None, pa.py_buffer(np.arange(0, 2 * count, 2, dtype=np.int64))])
-    return pc.call_function("array_take", [ranges_and_gaps, evens])
 
 
 class Nesting:

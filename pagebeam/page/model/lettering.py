@@ -7,7 +7,7 @@ import numpy as np
 from pagebeam.page.layout.keys import Keys, key_of, load
 from pagebeam.page.layout.ranges import Bytes, Floats, Ints, Mask, cut
 
-_SAMPLE = 250  # bytes of each block, so that each count fits in one byte
+_SAMPLE = 128  # bytes of each block; each count must fit in one byte
 _CLASSES = (
     range(0xC2, 0xE0),  # the first of two bytes: Cyrillic, Greek, Arabic, accents
     range(0xE3, 0xEE),  # the first of three: Chinese, Japanese, Korean

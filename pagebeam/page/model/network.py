@@ -1,5 +1,6 @@
 """The network, written once for two kinds of arithmetic: numpy's in the product, and PyTorch's in training."""
 
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -35,7 +36,7 @@ class Arithmetic(Protocol):
         """One difference of totals of chances over another, which may be zero."""
 
 
-def chances(do: Arithmetic, blocks: Rows, groups: Rows, tree: Tree) -> list[Rows]:
+def chances(do: Arithmetic, block_inputs: Sequence[Rows], group_inputs: Sequence[Rows], tree: Tree) -> list[Rows]:
     """Each block's probability of being content, after each round. The last is the model's answer.
 
     In a round, each block says something; each group hears the mean of what its blocks say; and each block hears
@@ -59,7 +60,7 @@ def chances(do: Arithmetic, blocks: Rows, groups: Rows, tree: Tree) -> list[Rows
     def mean(totals: Rows, firsts: Ints, lasts: Ints) -> Rows:
         return do.mean(between(totals, firsts, lasts), weight_before[lasts] - weight_before[firsts])
 
-    blocks, groups = do.layer("block", blocks), do.layer("group", groups)
+    blocks, groups = do.layer("block", *block_inputs), do.layer("group", *group_inputs)
     found: list[Rows] = []
     for turn in range(ROUNDS):
         said = do.layer(f"say{turn}", blocks)

@@ -2,6 +2,7 @@
 
 Every value is a whole number of `1 / ONE`, and every weight a whole number of `1 / GRAIN`. Sums are then exact in
 whatever order BLAS adds them, so a page's scores depend on neither its batch nor the number of threads.
+Matrices have many rows and few columns, so they are stored by column.
 """
 
 from functools import cache
@@ -58,8 +59,9 @@ class Model:
         """Each block's probability of being content."""
         count = len(features.blocks)
         bags = self._bags(features.words, BAGS * count + len(features.groups))
-        blocks = np.concatenate((np.rint(features.blocks * ONE), bags[: BAGS * count].reshape(count, -1)), 1)
-        groups = np.concatenate((np.rint(features.groups * ONE), bags[BAGS * count :]), 1)
+        by_block = np.asfortranarray(bags[: BAGS * count].reshape(count, -1))
+        blocks = np.rint(features.blocks * ONE), by_block
+        groups = np.rint(features.groups * ONE), bags[BAGS * count :]
         # The matrices are small: more threads would only spin.
         with self._pools.limit(limits=1, user_api="blas"):
             scores: Floats = chances(self, blocks, groups, features.tree)[-1][:, 0] / _CERTAINTY
@@ -69,27 +71,29 @@ class Model:
         """The sum of the embeddings in each bag, over the root of their number."""
         bags, rows = self._vocabulary.find(words)
         sizes = np.bincount(bags, minlength=count)
-        totals = self.totals(self._embeddings.take(rows, 0)).take(running(sizes), 0)
-        totals = (totals[1:] - totals[:-1]).view(np.int16) - (sizes * _OFFSET).astype(np.int16)[:, None]
+        totals = self.take(self.totals(self._embeddings.take(rows, 0)), running(sizes))
+        totals = (
+            np.ascontiguousarray(totals[1:] - totals[:-1]).view(np.int16) - (sizes * _OFFSET).astype(np.int16)[:, None]
+        )
         return self.mean(totals, np.sqrt(np.maximum(sizes, 1)))
 
     def _linear(self, name: str, inputs: tuple[Floats, ...]) -> Floats:
-        bias = np.full((len(inputs[0]), 1), ONE, np.float32)
-        return np.concatenate((*inputs, bias), 1) @ self._layers[name]
+        bias = np.full((1, len(inputs[0])), ONE, np.float32)
+        return (self._layers[name].T @ np.concatenate((*(rows.T for rows in inputs), bias))).T
 
     def layer(self, name: str, *inputs: Floats) -> Floats:
         rows = self._linear(name, inputs)
-        np.maximum(rows, np.zeros_like(rows), out=rows)
+        np.maximum(rows, np.zeros((len(rows), 1), np.float32), out=rows)
         return np.rint(rows, out=rows)
 
     def chance(self, name: str, *inputs: Floats) -> Floats:
         return np.rint(_CERTAINTY / 2 * (1 + np.tanh(self._linear(name, inputs) / (2 * ONE))))
 
     def take(self, rows: np.ndarray, which: Ints) -> np.ndarray:
-        return rows.take(which, 0)
+        return rows.T.take(which, 1).T
 
     def totals(self, rows: np.ndarray, weights: Ints | None = None) -> Ints:
-        totals = np.zeros((len(rows) + 1, rows.shape[1]), np.int64)
+        totals = np.zeros((len(rows) + 1, rows.shape[1]), np.int64, order="F")
         totals[1:] = rows if weights is None else rows * weights.astype(np.float32)[:, None]
         return totals.cumsum(0, out=totals)
 
