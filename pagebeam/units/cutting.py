@@ -20,7 +20,8 @@ def _unit_bytes(inputs: Iterable[InputFile], workers: int) -> int:
     if workers == 1:
         return _LARGEST_UNIT
     total = sum(Piece(file, "").weight for file in inputs)
-    return max(_SMALLEST_UNIT, min(_LARGEST_UNIT, math.ceil(total / workers / _UNITS_FOR_WORKER)))
+    rounds = max(_UNITS_FOR_WORKER, math.ceil(total / workers / _LARGEST_UNIT))  # in the last, none stands idle
+    return max(_SMALLEST_UNIT, math.ceil(total / workers / rounds))
 
 
 def missing(whole: Piece, receipts: Sequence[Receipt]) -> Iterator[Piece]:

@@ -34,6 +34,7 @@ def test_the_closing_summary_accounts_for_every_record_and_file(tmp_path, capsys
         (["one.html", "--workers=none"], "workers: needs a whole number"),
         (["one.html", "--select=a=p["], "selector"),
         (["one.html", "--parser=no_such:Parser"], "cannot use no_such:Parser"),
+        (["one.html", "--weights=one.html"], "one.html"),
         (["one.html", "-c", "no-such.toml"], "cannot read the config"),
         (["one.html", "--s3_secret_access_key=hunter2"], "Beam's options go after `--`"),
         (["one.html", "--", "--s3_secret=hunter2"], "unknown Beam option --s3_secret"),

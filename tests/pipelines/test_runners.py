@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 import zipfile
@@ -20,6 +21,7 @@ from pagebeam.pipelines.streaming import paths_in_notice
 from pagebeam.pipelines.wheel import build_wheel
 from pagebeam.transforms import ExtractArchives, ExtractPages, ExtractText, ReadRecords, WriteTables
 from pagebeam.units.faults import SettingError
+from pagebeam.units.folder import Folder
 from tests.transforms.pipelines import batch
 from tests.units.jobs import ROOT, counts, mixed_inputs, page, pagebeam, summary, tables, titles, until, write
 
@@ -64,6 +66,20 @@ def test_the_command_on_dask(local, dask, tmp_path):
     assert pagebeam("run", local[0], "-o", tmp_path, "--unit-mb=0.002", *options) == 0
     assert tables(tmp_path) == tables(local[1])
     assert counts(tmp_path) == counts(local[1])
+
+
+def test_parts_that_the_driver_cannot_see_fail_the_job(local, dask, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(Folder, "marker_names", lambda _: [])  # as when the workers have a disk of their own
+    assert pagebeam("run", local[0], "-o", tmp_path, "--", "--runner=DaskRunner", f"--dask_client_address={dask}") == 1
+    assert "must share that folder" in capsys.readouterr().err
+
+
+def test_a_scheduler_that_does_not_answer_is_one_line(local, tmp_path, capsys):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        options = (f"--dask_client_address=tcp://127.0.0.1:{closed.getsockname()[1]}", "--dask_connection_timeout=1")
+        assert pagebeam("run", local[0], "-o", tmp_path, "--", "--runner=DaskRunner", *options) == 1
+    assert capsys.readouterr().err.splitlines()[-1].startswith("pagebeam: the pipeline failed: ")
 
 
 def test_the_steps_on_dask(local, dask, tmp_path):

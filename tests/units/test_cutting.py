@@ -53,6 +53,11 @@ def test_small_files_make_even_units_several_for_each_worker(workers):
     assert units[-2].weight > 0.95 * units[0].weight
 
 
+def test_a_large_file_gives_each_worker_as_many_ranges(tmp_path):
+    file = InputFile(str(write(tmp_path / "crawl", warc("ab"))), 1050 * MB)
+    assert len(units_of([Piece(file, "")], Settings(workers=2), [file])) == 18
+
+
 def test_a_remote_file_is_one_unit():
     file = InputFile("s3://bucket/large.warc.gz", 1000 * MB)
     assert [unit.pieces for unit in units_of([Piece(file, "")], Settings(workers=8), [file])] == [(Piece(file, ""),)]
