@@ -15,7 +15,8 @@ _UPDATED = (
 )
 _OTHER_DATE = r"joined|since|until|expire|deadline|born|deliver|registered|last post|\bseit\b|\bbis\b"
 _OTHER_CREDIT = r"review|edited|check|photo|foto|image|bild|illustr|credit|translat|sponsor|powered|design|last |sold"
-_BYLINE = rf"(?:^|[\d|•·,–—/-]\s?|\n|\d\s?[ap]m\s){LABEL}"
+# The text is given a line break to start with, as a search is quickest for a pattern that opens with a set.
+_BYLINE = rf"[\n\d|•·,–—/-](?:\s?|(?<=\d)\s?[ap]m\s){LABEL}"
 # Longer text is dated only by an opening such as "Oslo, DATE –" or "This entry was posted on DATE". NUL is the date.
 _DATELINE = (
     r"^(?:[^\0.]{2,30}[,(]\s?)?\0\s?[–—:/)-]|^[^\0.]{0,30}\0\s?[\n|]"
@@ -58,7 +59,7 @@ def shown_authors(shown: Shown, page: int) -> Byline | None:
     for distance, block in shown.author_lines[page]:
         if distance + _UNNAMED >= least:
             break
-        if _compiled(_BYLINE, re.I).search(shown.line(block)):
+        if _compiled(_BYLINE, re.I).search("\n" + shown.line(block)):
             names = _after_label(shown.line_pieces(page, block, 1))
             if names and (cost := distance + _UNNAMED + _ONE_WORD // 2 * (" " not in names[0])) < least:
                 best, least = Byline(distance, names), cost
@@ -74,7 +75,7 @@ def _with_others(shown: Shown, page: int, block: int, name: str) -> list[str]:
 
 
 def _after_label(pieces: list[str]) -> list[str]:
-    text = "\n".join(pieces)
+    text = "\n" + "\n".join(pieces)
     for label in _compiled(_BYLINE, re.I).finditer(text, 0, 160):
         if not _compiled(_OTHER_CREDIT).search(text[max(label.start() - 16, 0) : label.end()].lower()):
             return byline_names(text[label.end() :].strip().split("\n"), handles=label.start() > 0)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import chain, groupby
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from pagebeam.page.chrome.rules import Rules
 from pagebeam.page.layout.blocks import Layout
@@ -22,25 +22,43 @@ _UTC = ("Z", "+00:00", "+0000")
 _DOMAINS_OF_ANY_LAND = ("us", "io", "co", "ai", "tv", "me", "fm", "ca", "ph")
 
 
+class _StatedAuthors(NamedTuple):
+    is_sure: bool
+    names: list[str]
+
+
+class _StatedDates(NamedTuple):
+    is_sure: bool
+    published: Moment | None
+    modified: Moment | None
+
+
 def choose_metadata(
     layout: Layout, rules: Rules, content: Mask, stated: Sequence[Stated], bases: Sequence[Base]
 ) -> list[dict[str, Any]]:
     """The fields of `Metadata` for each page, but for its language."""
-    shown = Shown(layout, rules, content)
+    sites = [Site(own.site_names, base.host) for own, base in zip(stated, bases, strict=True)]
+    names = list(map(_stated_authors, stated, sites))
+    dates = list(map(_stated_dates, stated, bases))
+    shown = Shown(layout, rules, content, [not own.is_sure for own in names], [not own.is_sure for own in dates])
     blocks = rules.headlines[rules.headlines >= 0]
     h1s = layout.blocks_in(where(layout.elements.named({"h1"})))[blocks].tolist()
     headlines = dict(zip(layout.page_of[blocks].tolist(), zip(layout.texts(blocks), h1s, strict=True), strict=True))
     pages = []
-    for page, (own, base) in enumerate(zip(stated, bases, strict=True)):
-        site = Site(own.site_names, base.host)
+    for page, (own, base, site) in enumerate(zip(stated, bases, sites, strict=True)):
         headline, is_h1 = headlines.get(page, ("", False))
-        published, modified = _dates(own, shown, page, base)
+        is_sure, published, modified = dates[page]
+        if not is_sure:
+            published, modified = _dates(own, dates[page], shown, page, base)
+        is_sure, authors = names[page]
+        if not is_sure:
+            authors = _authors(own, authors, shown, page, site, bool(published or modified))
         pages.append(
             {
                 "canonical_url": _canonical_url(own, base),
                 "title": choose_title(own.titles, " ".join(headline.split()), is_h1, site),
                 "description": own.description,
-                "authors": _authors(own, shown, page, site, bool(published or modified)),
+                "authors": authors,
                 "published": published and published.day,
                 "published_at": published and published.at,
                 "modified": modified and modified.day,
@@ -68,17 +86,22 @@ def _robots(stated: Stated) -> list[str]:
     return list(dict.fromkeys(chain.from_iterable(parted)))
 
 
-def _authors(stated: Stated, shown: Shown, page: int, site: Site, is_dated: bool) -> list[str]:
-    """A stated person, then a byline, then an account's name or the site's own."""
+def _stated_authors(stated: Stated, site: Site) -> _StatedAuthors:
+    """A person's full name is sure; an account's name or the site's own is not."""
     doubtful: list[str] = []
     for _, values in groupby(stated.facts.get("author", ()), itemgetter(0)):
         names = stated_names([plain(value) for _, value in values])
         others = [name for name in names if not site.is_named(name)]
         if any(" " in name or not name.isascii() for name in others):
-            return others
+            return _StatedAuthors(True, others)
         doubtful = names if others else doubtful or names
         if others:
             break
+    return _StatedAuthors(False, doubtful)
+
+
+def _authors(stated: Stated, doubtful: list[str], shown: Shown, page: int, site: Site, is_dated: bool) -> list[str]:
+    """A byline, then the stated names that are in doubt."""
     byline = shown_authors(shown, page)
     if byline and doubtful:
         is_site, is_full = site.is_named(doubtful[0]), " " in byline.names[0]
@@ -104,16 +127,23 @@ def _first_moment(values: list[str], month_first: bool | None) -> Moment | None:
     return None
 
 
-def _dates(stated: Stated, shown: Shown, page: int, base: Base) -> tuple[Moment | None, Moment | None]:
-    """When the page was published, and when it was modified."""
+def _stated_dates(stated: Stated, base: Base) -> _StatedDates:
     month_first = _writes_month_first(stated, base.host)
     values = stated.values("published")
     published = _first_moment(values, month_first)
     modified = _first_moment(stated.values("modified"), month_first)
     # A date in words is often that of the site's last build.
-    if published and not values[0][:1].isalpha():
-        return _in_own_zone(published, base) if values[0].endswith(_UTC) else published, modified
+    if not published or values[0][:1].isalpha():
+        return _StatedDates(False, published, modified)
+    return _StatedDates(True, _in_own_zone(published, base) if values[0].endswith(_UTC) else published, modified)
 
+
+def _dates(
+    stated: Stated, doubtful: _StatedDates, shown: Shown, page: int, base: Base
+) -> tuple[Moment | None, Moment | None]:
+    """When the page was published, and when it was modified."""
+    _, published, modified = doubtful
+    month_first = _writes_month_first(stated, base.host)
     first, update = shown_dates(shown, page, month_first)
     modified = modified or (update.moment if update else None)
     if published:

@@ -36,9 +36,10 @@ _MONTHS = (
 )
 MONTH_NUMBERS = {name: number for number, names in enumerate(_MONTHS, 1) for name in names.split()}
 _ZONES = {"z": 0, "utc": 0, "gmt": 0, "est": -5, "edt": -4, "pst": -8, "pdt": -7, "cet": 1, "cest": 2}
-# Dates outside these are the defaults of empty fields. 1970-01-01 is one too.
+# Dates outside these are the defaults of empty fields. So is the epoch, in any zone.
 _FIRST_YEAR, _LAST_YEAR = 1900, 2099
-_LONGEST = 300
+_EPOCH = (date(1969, 12, 31), date(1970, 1, 1))
+_LONGEST, _LONGEST_DAY_AND_MONTH = 300, 30
 
 _WORD = r"[^\s\d.,:;/|()-]{2,12}"
 _FORMS = rf"""(?x)(?=\d)(?<!\d)(?:
@@ -48,6 +49,7 @@ _FORMS = rf"""(?x)(?=\d)(?<!\d)(?:
         (?:del?\s)? (?P<y3>\d{{4}})
   | (?P<d4>\d\d?) (?:st|nd|rd|th)? (?:[.,\s]{{1,3}}|\s\d\d:[\d:]{{2,5}}\s(?:\w{{3,4}}\s)?) (?P<y4>\d{{4}})
 )(?!\d)"""
+_SIGN_OF_A_DATE = r"\d(?:\d{3}|[-/.]\s?\d\d?[-/.])"  # much quicker to look for than the forms
 _TIME = (
     r"(?i)[\sT,]{1,3}(\d\d?):(\d\d)(?::(\d\d))?(?:\.\d+)?\s?([ap]m)?\s?(?:(?:gmt|utc)?([-+])(\d\d):?(\d\d)?|([a-z]+))"
 )
@@ -86,7 +88,9 @@ def read_moment(value: str, month_first: bool | None = None) -> Moment | None:
 
 def find_dates(text: str, month_first: bool | None = None) -> Iterator[tuple[date, int, int]]:
     """Each whole date in a short text, with its start and end. `month_first` decides 3/4/2021; None leaves it out."""
-    for match in _compiled(_FORMS).finditer(text):
+    if not (sign := _compiled(_SIGN_OF_A_DATE).search(text)):
+        return
+    for match in _compiled(_FORMS).finditer(text, max(sign.start() - _LONGEST_DAY_AND_MONTH, 0)):
         start = match.start()
         if match["y1"]:
             year, month, day = match.group("y1", "m1", "d1")
@@ -129,7 +133,7 @@ def _day(year: str, month: str, day: str) -> date | None:
 
 
 def _is_plausible(day: date) -> bool:
-    return _FIRST_YEAR < day.year < _LAST_YEAR and not date(1969, 12, 31) <= day <= date(1970, 1, 1)
+    return _FIRST_YEAR < day.year < _LAST_YEAR and day not in _EPOCH
 
 
 def _time_on(day: date, text: str) -> datetime | None:

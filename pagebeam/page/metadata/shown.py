@@ -9,8 +9,8 @@ from pagebeam.page.chrome.rules import Rules
 from pagebeam.page.layout.blocks import Layout
 from pagebeam.page.layout.elements import Attribute
 from pagebeam.page.layout.keys import KeyTable
-from pagebeam.page.layout.names import AUTHOR, COMMENT, DATE, PROPERTY, split_words, words_of
-from pagebeam.page.layout.ranges import Ints, Mask, cut, where
+from pagebeam.page.layout.names import AUTHOR, COMMENT, DATE, split_words, words_of
+from pagebeam.page.layout.ranges import Ints, Mask, covered, cut, where
 from pagebeam.page.metadata.authors import LABEL_WORDS
 
 # A block's distance is counted in blocks. From END on it lies at the end of the text; FAR is near none of the places.
@@ -30,7 +30,7 @@ class Candidates:
     """Rows that start with a distance. Indexing by a page gives its nearest rows, the nearest first."""
 
     def __init__(self, count: int, pages: Ints, distances: Ints, *columns: Ints) -> None:
-        self._rows = np.stack((distances, *columns), axis=1)[(pages * (FAR + 1) + distances).argsort(kind="stable")]
+        self._rows = np.array((distances, *columns)).T[(pages * (FAR + 1) + distances).argsort(kind="stable")]
         self._bounds = pages.searchsorted(np.arange(count + 1)).tolist()
 
     def __getitem__(self, page: int) -> list[list[int]]:
@@ -45,9 +45,10 @@ class Shown:
     `author_elements` and `date_elements` go by names and targets: (distance, element, block). `author_lines` and
     `date_lines` go by text: (distance, block). `values` and `itemprops` have attributes of the date elements, and
     `bare_replies` counts each page's comments and reviews in microdata that do not show their `AUTHOR`, or `DATE`.
+    Lines are read only on the pages that have `no_author`, or `no_date`, as yet.
     """
 
-    def __init__(self, layout: Layout, rules: Rules, content: Mask) -> None:
+    def __init__(self, layout: Layout, rules: Rules, content: Mask, no_author: list[bool], no_date: list[bool]) -> None:
         self._layout, self._text = layout, layout.text.tobytes()
         self._bounds: list[int] = layout.pages.tolist()
         elements, count = layout.elements, len(rules.headlines)
@@ -67,13 +68,18 @@ class Shown:
         in_masthead = rules.certain & (np.arange(len(content)) < rules.headlines[layout.page_of])
         distances[where(in_masthead)] = FAR
         near = where((distances[:-1] < FAR) & ~in_others)
-        lines = near[layout.sizes[near] <= _LONGEST_LINE]
+        pages = layout.page_of[near]
+        lines = near[(layout.sizes[near] <= _LONGEST_LINE) & np.array(no_author)[pages]]
         self.author_lines, self.date_lines = (
-            Candidates(count, layout.page_of[chosen], distances[chosen], chosen) for chosen in _telling(layout, near)
+            Candidates(count, layout.page_of[chosen], distances[chosen], chosen)
+            for chosen in (_labelled(layout, lines), _with_digits(layout, near[np.array(no_date)[pages]]))
         )
-        is_line = np.zeros(len(distances), np.bool_)
-        is_line[lines] = ~rules.certain[lines] & (distances[lines] < END)
-        flags[_profile_links(layout, layout.hrefs.only(is_line[self._blocks_of(layout.links)]))] |= AUTHOR
+        lines = lines[~rules.certain[lines] & (distances[lines] < END)]
+        # A link belongs to the block in which its text begins.
+        links = layout.open_places[layout.links]
+        firsts = links.searchsorted(np.append(0, layout.ends)[lines])
+        in_lines = covered(firsts, links.searchsorted(layout.ends[lines]), len(links))
+        flags[_profile_links(layout, layout.hrefs.only(where(in_lines)))] |= AUTHOR
         hinted = where(flags & (AUTHOR | DATE) != 0)
         hinted = hinted[~elements.inside(others)[elements.opens[hinted]]]
         is_date = np.zeros(len(flags), np.bool_)
@@ -94,12 +100,13 @@ class Shown:
         names = elements.values(types)
         replies = types.owners[[i for i, name in enumerate(names) if name.endswith(_REPLIES)]]
         self.bare_replies: dict[int, list[int]] = {}
+        properties = elements.attribute("itemprop").owners
         for flag in (AUTHOR, DATE):
-            marked = where(flags & (flag | PROPERTY) == flag | PROPERTY)
-            bare = replies[~elements.holds(replies, marked)]
+            bare = replies[~elements.holds(replies, properties[flags[properties] & flag != 0])]
             self.bare_replies[flag] = np.bincount(elements.page_of[bare], minlength=len(marks[0])).tolist()
-        items = types.owners[[i for i, name in enumerate(names) if name.endswith(_OTHER_ITEMS)]]
-        others = np.union1d(where(flags & COMMENT != 0), items)
+        is_other = flags & COMMENT != 0
+        is_other[types.owners[[i for i, name in enumerate(names) if name.endswith(_OTHER_ITEMS)]]] = True
+        others = where(is_other)
         for blocks in marks:
             mark = blocks[elements.page_of[others]]
             others = others[(mark < layout.firsts[others]) | (mark >= layout.lasts[others])]
@@ -114,8 +121,8 @@ class Shown:
 
     def line(self, block: int) -> str:
         """The start of a block's text."""
-        start = self._layout.starts[block]
-        return self._text[start : min(self._layout.ends[block], start + _LONGEST_LINE)].decode(errors="ignore")
+        text = self._text[self._layout.starts.item(block) : self._layout.ends.item(block)]
+        return text[:_LONGEST_LINE].decode(errors="ignore")
 
     def label(self, page: int, block: int) -> str:
         """The block before this one, if that is short and has no digit."""
@@ -141,8 +148,9 @@ class Shown:
 
     def _pieces(self, first: int, last: int) -> list[str]:
         places = self._layout.places[first : min(last, first + _MOST_TAGS) + 1].tolist()
-        text, stop = self._text, places[0] + 2 * _LONGEST_LINE
-        pieces = [text[start : min(end, stop)] for start, end in pairwise(places) if end > start]
+        origin = places[0]
+        text = self._text[origin : origin + 2 * _LONGEST_LINE]
+        pieces = [text[start - origin : end - origin] for start, end in pairwise(places) if end > start]
         lines = b"\n".join(pieces).decode(errors="ignore").replace("\xa0", " ").split("\n")
         return list(filter(None, map(str.strip, lines)))
 
@@ -154,9 +162,8 @@ def _distances(layout: Layout, headlines: Ints, leads: Ints, ends: Ints) -> Ints
     for places, before, after, handicap in ((headlines, 6, 18, 0), (leads, 8, 3, 12), (ends, 1, 10, END)):
         steps = np.arange(-before, after + 1)
         blocks = places[:, None] + steps
-        costs = np.broadcast_to(handicap + np.maximum(-2 * steps, steps), blocks.shape)
         fits = (places >= 0)[:, None] & (blocks >= layout.pages[:-1, None]) & (blocks < layout.pages[1:, None])
-        distances[blocks[fits]] = np.minimum(distances[blocks[fits]], costs[fits])
+        np.minimum.at(distances, blocks[fits], (handicap + np.maximum(-2 * steps, steps))[fits.nonzero()[1]])
     distances[headlines] = FAR
     return distances
 
@@ -167,17 +174,24 @@ def _profile_links(layout: Layout, hrefs: Attribute) -> Ints:
     return hrefs.owners[offsets.searchsorted([match.start() for match in _PROFILE.finditer(text.data)], "right") - 1]
 
 
-def _telling(layout: Layout, lines: Ints) -> tuple[Ints, Ints]:
-    """The lines that may have a byline's label, and those with digits enough for a date."""
-    starts, sizes = layout.starts[lines], layout.sizes[lines]
-    ends = starts + np.where(sizes > _LONGEST_LINE, _OPENING, sizes)
+def _labelled(layout: Layout, lines: Ints) -> Ints:
+    """The lines that may have a byline's label."""
+    starts, ends = layout.starts[lines], layout.ends[lines]
     text, offsets = cut(layout.text, starts, ends)
-
-    def count(found: Mask) -> Ints:
-        return np.diff(where(found).searchsorted(offsets))
-
     # A label in another script ends in a colon; a full-width one is told by its first byte.
-    labelled = (count((text == ord(":")) | (text == 0xEF)) > 0) & (count(text > 0x7F) > 5)
+    labelled = (_count((text == ord(":")) | (text == 0xEF), offsets) > 0) & (_count(text > 0x7F, offsets) > 5)
     owners, keys = split_words(layout.text, starts, ends)
     labelled[owners[_LABELS[keys] > 0]] = True
-    return lines[labelled & (sizes <= _LONGEST_LINE)], lines[count(text - np.uint8(ord("0")) < 10) >= 4]
+    return lines[labelled]
+
+
+def _with_digits(layout: Layout, blocks: Ints) -> Ints:
+    """The lines, and the paragraphs by their opening, that have digits enough for a date."""
+    starts, sizes = layout.starts[blocks], layout.sizes[blocks]
+    text, offsets = cut(layout.text, starts, starts + np.where(sizes > _LONGEST_LINE, _OPENING, sizes))
+    return blocks[_count(text - np.uint8(ord("0")) < 10, offsets) >= 4]
+
+
+def _count(found: Mask, offsets: Ints) -> Ints:
+    before = where(found).searchsorted(offsets)
+    return before[1:] - before[:-1]

@@ -1,8 +1,8 @@
 """What a page declares for machines: `<title>`, `<meta>`, `<link>` and JSON-LD."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import lru_cache
 from operator import itemgetter
 
 from selectolax.lexbor import LexborNode
@@ -11,6 +11,8 @@ from pagebeam.html.entities import decode_entities
 from pagebeam.html.tags import tag_id
 from pagebeam.page.metadata.linked_data import read_linked_data
 from pagebeam.page.metadata.titles import LONGEST_TITLE, Site, site_names
+
+MetaKey = tuple[str | None, str | None, str | None]  # property, name and itemprop
 
 # The names under which each fact is stated, the most trusted first. `work.`, `page.`, `media.` and `site.` are nodes of
 # JSON-LD, `@` marks microdata, `<>` an element, and `*date` any name like `_ANY_DATE`. The rest name `<meta>` elements.
@@ -39,10 +41,13 @@ SOURCES = {
     "microdata_published": "@datepublished @datecreated",
 }
 _FACTS = {name: (rank, fact) for fact, names in SOURCES.items() for rank, name in enumerate(names.split())}
+_TITLE_RANK, _OG_TITLE_RANK = _FACTS["<title>"][0], _FACTS["og:title"][0]
+_KNOWN: dict[MetaKey, list[tuple[int, str]]] = {}
+_MOST_KEYS, _LONGEST_KEY = 4096, 100
 _META, _LINK, _SCRIPT, _TITLE, _BASE = map(tag_id, ("meta", "link", "script", "title", "base"))
 _LONGEST_VALUE = 4000
 _MOST_VALUES = 400
-_RANK = itemgetter(0)
+_RANK, _VALUE = itemgetter(0), itemgetter(1)
 _ANY_DATE = (
     r"(?:pub|publish|published|publication|post|article|release)[-_.:]?(?:date|time|at)$|first.?published$|\.date$"
 )
@@ -67,7 +72,7 @@ class Stated:
 
     def values(self, fact: str) -> list[str]:
         """The values of a fact as they were written."""
-        return [value for _, value in self.facts.get(fact, ())]
+        return [*map(_VALUE, self.facts[fact])] if fact in self.facts else []
 
     def first(self, fact: str) -> str | None:
         """The most trusted value of a fact, as plain text."""
@@ -93,65 +98,63 @@ def plain(value: str) -> str:
     return " ".join(value.replace("\0", "").split()).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-@lru_cache(2048)
-def _sources(attributes: str) -> list[str]:
-    """The sources that a `<meta>` element stands for, by its "property name@itemprop"."""
-    names, _, itemprops = attributes.lower().partition("@")
-    named = [name if name in _FACTS else "*date" * bool(re.search(_ANY_DATE, name)) for name in names.split()]
-    return [name for name in {*named, *(f"@{name}" for name in itemprops.split())} if name in _FACTS]
+def _sources(key: MetaKey) -> list[tuple[int, str]]:
+    """The ranks and facts that a `<meta>` element stands for. Those of short keys are kept in `_KNOWN`."""
+    properties, names, itemprops = ((attribute or "")[:_LONGEST_KEY].lower().split() for attribute in key)
+    named = [name if name in _FACTS else "*date" * bool(re.search(_ANY_DATE, name)) for name in properties + names]
+    sources = [_FACTS[name] for name in {*named, *(f"@{name}" for name in itemprops)} if name in _FACTS]
+    if len(_KNOWN) >= _MOST_KEYS:
+        _KNOWN.clear()
+    if sum(map(len, filter(None, key))) < _LONGEST_KEY:
+        _KNOWN[key] = sources
+    return sources
 
 
 def read_stated(root: LexborNode, declarations: list[LexborNode]) -> Stated:
     """Read the `<title>`, `<base>`, `<meta>`, `<link>` and `<script>` elements of a page."""
-    stated = Stated(language=root.attributes.get("lang"))
-    found: list[tuple[str, str]] = []
-    scripts, canonical = [], None
+    facts: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
+    scripts, canonical, base_href = [], None, None
     # A page has about eighty of these, so the loop is flat and asks each node as little as it can.
     for node in declarations:
         tag = node.tag_id
         if tag == _SCRIPT:
-            if (kind := node.attributes.get("type")) and "ld+json" in kind.lower():
+            if node.first_child is not None and (kind := node.attributes.get("type")) and "ld+json" in kind.lower():
                 scripts.append(node.text())
-        elif tag == _LINK:
-            if not canonical and (kind := node.attributes.get("rel")) and "canonical" in kind.lower():
-                canonical = node.attributes.get("href")
         elif tag == _META:
-            get = node.attributes.get
-            if value := get("content"):
-                for name in _sources(f"{get('property')} {get('name')}@{get('itemprop')}"[:100]):
-                    found.append((name, value))
+            attributes = node.attributes
+            key = attributes.get("property"), attributes.get("name"), attributes.get("itemprop")
+            if (sources := _KNOWN.get(key)) is None:
+                sources = _sources(key)
+            if sources and (value := attributes.get("content")):
+                for rank, fact in sources:
+                    facts[fact].append((rank, value))
+        elif tag == _LINK:
+            if not canonical and (kind := node.attrs.get("rel")) and "canonical" in kind.lower():
+                canonical = node.attributes.get("href")
         elif tag == _TITLE:
-            found.append(("<title>", node.text()))
-        elif tag == _BASE and stated.base_href is None:
-            stated.base_href = node.attributes.get("href")
+            facts["title"].append((_TITLE_RANK, node.text()))
+        elif tag == _BASE and base_href is None:
+            base_href = node.attributes.get("href")
     if canonical:
-        found.append(("<link>", canonical))
+        facts["canonical"].append((0, canonical))
+    types: list[str] = []
     if scripts:
-        titles = " ".join([value for name, value in found if name in ("<title>", "og:title")])
-        stated.types, linked = read_linked_data(scripts, titles[:_LONGEST_VALUE])
-        found += linked
-
-    stated.facts = _by_fact(found)
-    stated.site_names, stated.titles = _names_and_titles(stated)
-    stated.description = stated.first("description")
-    stated.types[:0] = stated.values("og_type")[:1]
-    return stated
-
-
-def _by_fact(found: list[tuple[str, str]]) -> dict[str, list[tuple[int, str]]]:
-    facts: dict[str, list[tuple[int, str]]] = {}
-    for name, value in found:
-        if name in _FACTS:
-            rank, fact = _FACTS[name]
-            if fact not in facts:
-                facts[fact] = [(rank, value)]
-            else:
+        titles = " ".join([value for rank, value in facts["title"] if rank in (_TITLE_RANK, _OG_TITLE_RANK)])
+        types, linked = read_linked_data(scripts, titles[:_LONGEST_VALUE])
+        for name, value in linked:
+            if name in _FACTS:
+                rank, fact = _FACTS[name]
                 facts[fact].append((rank, value))
     for values in facts.values():
         if len(values) > 1:
             values.sort(key=_RANK)
             del values[_MOST_VALUES:]
-    return facts
+
+    stated = Stated([], None, types, base_href, root.attributes.get("lang"), [], facts)
+    stated.site_names, stated.titles = _names_and_titles(stated)
+    stated.description = stated.first("description")
+    types[:0] = stated.values("og_type")[:1]
+    return stated
 
 
 def _names_and_titles(stated: Stated) -> tuple[list[str], list[str]]:

@@ -9,7 +9,10 @@ _LONGEST_HEADLINE = 200
 _STEM = 6  # words that start with the same letters count as one, however they are inflected
 
 words_in = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|\w+").findall
-_split = re.compile(r"( [-|–—·»«:•/~›>]{1,3} | ?[|｜] ?|: |：|(?<=[^\0-\u2fff])[-_]{1,2})").split
+# Each branch starts with a plain character, which lets the search skip all others.
+_split = re.compile(
+    r"( (?:[-|–—·»«:•/~›>]{1,3} |[|｜] ?)|\| ?|｜ ?|: |：|-(?<=[^\0-\u2fff]-)[-_]?|_(?<=[^\0-\u2fff]_)[-_]?)"
+).split
 _split_at_bars = re.compile(r"[|｜]| [»«] ").split
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _FRONT_PAGES = frozenset({"home", "homepage", "startseite", "accueil", "inicio", "index", "untitled", "blog"})
@@ -17,7 +20,8 @@ _FRONT_PAGES = frozenset({"home", "homepage", "startseite", "accueil", "inicio",
 
 @lru_cache(1024)
 def _key(name: str) -> str:
-    return _NOT_LETTERS.sub("", name.lower().replace("&", "and")).removeprefix("the").removeprefix("www")
+    key = name.lower().replace("&", "and").replace(" ", "").replace(".", "")
+    return (key if key.isalnum() else _NOT_LETTERS.sub("", key)).removeprefix("the").removeprefix("www")
 
 
 class Site:
@@ -28,11 +32,11 @@ class Site:
     """
 
     def __init__(self, names: Iterable[str], host: str | None) -> None:
-        self._keys = _site_keys(tuple([name[:100] for name in names]), (host or "")[-100:])
+        self._keys, self._too_long = _site_keys(tuple([name[:100] for name in names]), (host or "")[-100:])
 
     def is_named(self, name: str) -> bool:
         """Whether this is one of the site's names."""
-        return len(name) < 100 and _key(name) in self._keys
+        return len(name) < self._too_long and _key(name) in self._keys
 
     def strip(self, title: str) -> str:
         """The title without the site's name at its start, and without the name and all that follows it later on."""
@@ -49,10 +53,12 @@ class Site:
 
 
 @lru_cache(256)
-def _site_keys(names: tuple[str, ...], host: str) -> frozenset[str]:
+def _site_keys(names: tuple[str, ...], host: str) -> tuple[set[str], int]:
+    """A site's keys, and a length that no way of writing one of them reaches."""
     labels = host.removeprefix("www.").split(".")
     parts = [_split(name)[0] for name in names]
-    return frozenset(map(_key, (*names, *parts, *labels[:-1], host, ".".join(labels[-2:])))) - {""}
+    keys = set(map(_key, {*names, *parts, *labels[:-1], host, ".".join(labels[-2:])})) - {""}
+    return keys, min(2 * max(map(len, ("", *keys))) + 8, 100)
 
 
 def site_names(stated: Sequence[str], titles: Sequence[str]) -> list[str]:
@@ -79,6 +85,8 @@ def choose_title(stated: Sequence[str], headline: str, is_h1: bool, site: Site) 
         kicker, rest = (pieces := _split(title, 1))[0], pieces[-1]
         if headline in (kicker + rest, f"{kicker} {rest}") and len(rest) > len(kicker):
             return rest
+        if 2 * len(rest) > len(headline) and kicker not in headline and _split(headline, 1)[2:] == [rest]:
+            return rest  # each has a kicker of its own
     return headline if _bears_out(own, headline, is_h1) else _without_labels(own[0])
 
 
@@ -88,6 +96,8 @@ def _bears_out(titles: list[str], headline: str, is_h1: bool) -> bool:
     stated, lower = " ".join(titles).lower(), headline.lower()
     shown = {word[:_STEM] for word in words_in(lower)}
     common = len(shown & {word[:_STEM] for word in words_in(stated)})
+    if len(shown) <= 2 and lower in (name := _split(titles[0].lower())[0]) and len(shown) < len(name.split()) <= 3:
+        return False  # it only shortens a name that is short already
     if len(shown) <= 2 and 3 * len(headline) < len(titles[0]):  # a section's name, unless the title opens with it
         return stated.startswith(lower)
     if common == len(shown) or titles[0].lower() in lower:
@@ -98,7 +108,9 @@ def _bears_out(titles: list[str], headline: str, is_h1: bool) -> bool:
 def _without_labels(title: str) -> str:
     """What follows a bar is a section, a slogan or a site that did not state its name; so is a short tail."""
     parts = [part.strip() for part in _split_at_bars(title)]
-    title = parts[0] if 2 * len(parts[0]) >= max(map(len, parts)) else max(parts, key=len)
+    longest = max(parts, key=len)
+    # A trail such as "Site » Archive » Page" starts with the site.
+    title = parts[0] if 2 * len(parts[0]) >= len(longest) and title.count(" » ") < 2 else longest
     *head, last = _split(title)
     if (
         head
