@@ -5,13 +5,11 @@ Each figure is the CPU of all processes of a run, less that of the same run on o
 
 import argparse
 import json
-import resource
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from timing import print_table
+from timing import command_cpu, print_table
 
 PIPELINE = """
 import sys
@@ -36,10 +34,7 @@ COMMAND = "pagebeam run"
 def cpu_of(name: str, inputs: list[Path], out: str) -> float:
     """The CPU seconds of one run."""
     start = ["-m", "pagebeam", "run", "--workers=1", "-o"] if name == COMMAND else ["-c", PIPELINE.format(name)]
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([sys.executable, *start, out, *inputs], check=True, capture_output=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return command_cpu([sys.executable, *start, out, *inputs])
 
 
 def main() -> None:
