@@ -22,7 +22,7 @@ from training.grafts import Stock, grafted
 from training.labels import Labels, label
 from training.variations import varied
 
-_VARIATIONS = 6
+_VARIATIONS = 9
 _LEAST_SITES = 8
 _LEAST_COVERAGE = 0.6  # of the true text by the blocks; below it, the truth is of some other state of the page
 _MOST_BLOCKS = 2500

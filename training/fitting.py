@@ -13,16 +13,15 @@ from pagebeam.page.model.tokens import KIND_SHIFT, NAME, PATH, TAG, TEXT, TYPE
 from training.examples import Example, common_words, joined
 from training.learner import Learner
 
-EPOCHS = 16
-PAGES = 16
-VARIED = 0.7
-RATE, MUON_RATE, DECAY = 0.003, 0.01, 0.05
-WORD_DROP = {NAME: 0.3, TAG: 0.05, TEXT: 0.2, TYPE: 0.3, PATH: 0.3}
-KIND_DROP = {NAME: 0.15, TEXT: 0.3, TYPE: 0.3, PATH: 0.3}
-F1_WEIGHT, PASSAGE_WEIGHT, POWER = 1.0, 1.0, 0.75
-
-
-TEACHERS, TEACHER_WIDTH, WIDTH, STUDENT_EPOCHS, TRUST = 3, 64, 32, 48, 0.6
+_PAGES = 16  # in a step
+_LEAST_STEPS = 200
+_RATE, _MUON_RATE, _DECAY = 0.003, 0.01, 0.05
+_VARIED = 0.7  # how often a page is drawn from among its variations
+_WORD_DROP = {NAME: 0.3, TAG: 0.05, TEXT: 0.2, TYPE: 0.3, PATH: 0.3}
+_KIND_DROP = {NAME: 0.15, TEXT: 0.3, TYPE: 0.3, PATH: 0.3}  # how often all words of a kind go
+_POWER = 0.75  # of its number of words, as a block's weight
+_TRUST = 0.8  # in the teachers, against the labels
+_F1_WEIGHT = 0.5
 
 
 def taught(pages: Sequence[Sequence[Example]], teachers: Sequence[Learner]) -> list[list[Example]]:
@@ -37,19 +36,20 @@ def taught(pages: Sequence[Sequence[Example]], teachers: Sequence[Learner]) -> l
     return found
 
 
-def fit(pages: Sequence[Sequence[Example]], seed: int, width: int, epochs: int) -> Learner:
+def fit(pages: Sequence[Sequence[Example]], seed: int, width: int, epochs: int, dropout: float) -> Learner:
     """A network that has learned from the pages, each of which is an example and its variations."""
     examples = [page[0] for page in pages]
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
-    learner = Learner(common_words(examples), joined([example.features for example in examples[::8]]), width)
+    learner = Learner(common_words(examples), joined([example.features for example in examples[::8]]), width, dropout)
     matrices = [layer.weight for layer in learner.layers.values() if len(layer.weight) > 1]
     others = [parameter for parameter in learner.parameters() if not any(parameter is matrix for matrix in matrices)]
     optimizers = (
-        torch.optim.Muon(matrices, MUON_RATE, weight_decay=DECAY),
-        torch.optim.AdamW(others, RATE, weight_decay=DECAY, fused=True),
+        torch.optim.Muon(matrices, _MUON_RATE, weight_decay=_DECAY),
+        torch.optim.AdamW(others, _RATE, weight_decay=_DECAY, fused=True),
     )
-    batches = -(-len(examples) // PAGES)
+    batches = -(-len(examples) // _PAGES)
+    epochs = max(epochs, _LEAST_STEPS // batches)
     steps = epochs * batches
     schedules = [
         torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: min((step + 1) / 30, 1 - step / steps))
@@ -69,13 +69,13 @@ def fit(pages: Sequence[Sequence[Example]], seed: int, width: int, epochs: int) 
 
 
 def _any_of(page: Sequence[Example], random: np.random.Generator) -> Example:
-    return page[random.integers(len(page)) if random.random() < VARIED else 0]
+    return page[random.integers(len(page)) if random.random() < _VARIED else 0]
 
 
 def _disguised(features: Features, random: np.random.Generator) -> Features:
     """The page with some of its words unknown, as on a site that is new or in another language."""
     owners, keys = features.words
-    drops = np.array([1 if random.random() < KIND_DROP.get(kind, 0) else WORD_DROP.get(kind, 0) for kind in range(8)])
+    drops = np.array([1 if random.random() < _KIND_DROP.get(kind, 0) else _WORD_DROP.get(kind, 0) for kind in range(8)])
     # A word goes from the whole page or not at all, or its copies would stand in for it.
     lots = (keys * (random.integers(1 << 63, dtype=np.uint64) | np.uint64(1)) >> np.uint64(48)) / (1 << 16)
     kept = lots >= drops[keys >> KIND_SHIFT]
@@ -86,17 +86,17 @@ def _targets(example: Example) -> tuple[np.ndarray, np.ndarray]:
     """What each block should score, and its weight. Every page weighs the same."""
     shares, words, wanted = example.labels
     known = ~np.isnan(shares)
-    weights = known * (words**POWER if wanted else 1)
+    weights = known * (words**_POWER if wanted else 1)
     weights = weights / max(weights.sum(), 1)
     if example.taught is None:
         return np.nan_to_num(shares), weights
     if not wanted:  # the teachers label all that the passages leave out
-        weights = (weights + words**POWER / max((words**POWER).sum(), 1)) * 0.7
-    return np.where(known, (1 - TRUST) * shares + TRUST * example.taught, example.taught), weights
+        weights = (weights + words**_POWER / max((words**_POWER).sum(), 1)) * 0.7
+    return np.where(known, (1 - _TRUST) * shares + _TRUST * example.taught, example.taught), weights
 
 
 def _loss(rounds: list[Tensor], batch: Sequence[Example]) -> Tensor:
-    """Cross entropy, plus what each page with a true text lacks of a full F1."""
+    """Cross entropy, and for a teacher also what each page with a true text lacks of a full F1."""
     shares, weights = (
         torch.from_numpy(np.concatenate(part).astype(np.float32)) for part in zip(*map(_targets, batch), strict=True)
     )
@@ -107,4 +107,4 @@ def _loss(rounds: list[Tensor], batch: Sequence[Example]) -> Tensor:
     wanted = torch.tensor([example.labels.wanted * (example.taught is None) for example in batch])
     kept = rounds[-1].sigmoid() * torch.from_numpy(np.concatenate([example.labels.words for example in batch]))
     given, right = (torch.zeros(len(batch)).index_add(0, pages, words) for words in (kept, kept * shares))
-    return (loss + F1_WEIGHT * ((1 - 2 * right / (given + wanted + 1)) * (wanted > 0)).sum()) / len(batch)
+    return (loss + _F1_WEIGHT * ((1 - 2 * right / (given + wanted + 1)) * (wanted > 0)).sum()) / len(batch)

@@ -1,4 +1,4 @@
-"""Parts of one page set into another: wordy chrome around the text, and lists, tables and code inside it."""
+"""Parts of one page set into another: wordy chrome and menus around the text, and lists, tables and code inside it."""
 
 from collections.abc import Sequence
 
@@ -33,6 +33,8 @@ class Stock:
             ]
 
         self.chrome = parts(where(small & (true == 0) & (false > 1) & (sums(layout.prose, firsts, lasts) > 400)))
+        linked = sums(layout.linked - 4 * layout.prose, firsts, lasts)
+        self.menus = parts(where(small & (true == 0) & (false > 3) & (linked > 150)))
         self.structures = parts(where(small & (true > 0) & (false == 0) & elements.named(_STRUCTURES)))
         self.inside = ends[where(elements.named({"p"}) & (true > 0) & (false == 0))[:-1]]
         inner = (true > 0) & (elements.depths > 0)
@@ -44,8 +46,9 @@ def grafted(host: Stock, donors: Sequence[Stock], random: np.random.Generator) -
     """The host's markup and true text, with a few parts of the donors."""
     grafts, text = [], host.text
     for donor in (donors[index] for index in random.permutation(len(donors))[:3]):
-        if donor.chrome and len(host.outside) and random.random() < 0.6:
-            grafts.append((random.choice(host.outside), donor.chrome[random.integers(len(donor.chrome))][0]))
+        for chrome, chance in ((donor.chrome, 0.6), (donor.menus, 0.3)):
+            if chrome and len(host.outside) and random.random() < chance:
+                grafts.append((random.choice(host.outside), chrome[random.integers(len(chrome))][0]))
         if donor.structures and len(host.inside) and random.random() < 0.4:
             part, its_text = donor.structures[random.integers(len(donor.structures))]
             grafts.append((random.choice(host.inside), part))

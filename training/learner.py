@@ -11,14 +11,14 @@ from pagebeam.page.model.scoring import GRAIN, ONE, VERSION, Vocabulary
 from pagebeam.page.model.tokens import BAGS
 
 _EMBEDDING = 16
-DROPOUT = 0.1
 
 
 class Learner(nn.Module):
     """Layers come into being when they are first used, so `sample` is run once."""
 
-    def __init__(self, vocabulary: Vocabulary, sample: Features, width: int) -> None:
+    def __init__(self, vocabulary: Vocabulary, sample: Features, width: int, dropout: float) -> None:
         super().__init__()
+        self._dropout = dropout
         self._widths = {"block": width, "group": width, "tell": width * 3 // 4, "say": width * 3 // 8, "verdict": 1}
         self.vocabulary = vocabulary
         self.embeddings = nn.Parameter(0.05 * torch.randn(len(vocabulary.keys), _EMBEDDING))
@@ -60,9 +60,9 @@ class Learner(nn.Module):
 
     def layer(self, name: str, *inputs: Tensor) -> Tensor:
         rows = self._linear(name, inputs).relu_()
-        if self.training and DROPOUT and name.startswith(("block", "group", "tell")):
+        if self.training and self._dropout and name.startswith(("block", "group", "tell")):
             # Rows share their masks in turn, since drawing one for each would cost more than the layer.
-            masks = (torch.rand(61, rows.shape[1]) > DROPOUT) / (1 - DROPOUT)
+            masks = (torch.rand(61, rows.shape[1]) > self._dropout) / (1 - self._dropout)
             rows = rows * masks.index_select(0, torch.randint(61, (len(rows),)))
         return rows
 

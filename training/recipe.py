@@ -13,8 +13,9 @@ from training.corpus import LOTS, Labelled
 from training.examples import Example, examples_of
 from training.fitting import fit, taught
 
-_TEACHERS, _TEACHER_WIDTH, _TEACHER_EPOCHS = 4, 64, 20
-_WIDTH, _EPOCHS = 32, 48
+_TEACHERS = 4
+_teacher = partial(fit, width=64, epochs=20, dropout=0.1)
+_student = partial(fit, width=24, epochs=48, dropout=0)
 
 _inherited: list[Callable[[Any], Any]] = []
 
@@ -27,8 +28,8 @@ def examples_by_lot(pages: Sequence[Labelled]) -> list[list[list[Example]]]:
 def train(pages: Sequence[Sequence[Example]], seed: int) -> dict[str, np.ndarray]:
     """The arrays of a weights file. One seed gives the same weights on any number of cores."""
     seeds = range(seed + 1, seed + 1 + _TEACHERS)
-    teachers = on_all_cores(partial(fit, pages, width=_TEACHER_WIDTH, epochs=_TEACHER_EPOCHS), seeds)
-    return on_all_cores(lambda seed: fit(taught(pages, teachers), seed, _WIDTH, _EPOCHS).arrays(), [seed])[0]
+    teachers = on_all_cores(partial(_teacher, pages), seeds)
+    return on_all_cores(lambda seed: _student(taught(pages, teachers), seed).arrays(), [seed])[0]
 
 
 def on_all_cores(work: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:

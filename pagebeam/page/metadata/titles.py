@@ -96,7 +96,7 @@ def _bears_out(titles: list[str], headline: str, is_h1: bool) -> bool:
     stated, lower = " ".join(titles).lower(), headline.lower()
     shown = {word[:_STEM] for word in words_in(lower)}
     common = len(shown & {word[:_STEM] for word in words_in(stated)})
-    if len(shown) <= 2 and lower in (name := _split(titles[0].lower())[0]) and len(shown) < len(name.split()) <= 3:
+    if len(shown) == 1 and lower in (name := _split(titles[0].lower())[0]) and 1 < len(name.split()) <= 3:
         return False  # it only shortens a name that is short already
     if len(shown) <= 2 and 3 * len(headline) < len(titles[0]):  # a section's name, unless the title opens with it
         return stated.startswith(lower)

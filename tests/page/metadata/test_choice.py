@@ -51,10 +51,6 @@ CASES = {
     "a kicker": (source(meta("og:title", TITLE), f"<h1><b>Transport</b> {TITLE}</h1>"), {"title": TITLE}),
     "two kickers": (source(meta("og:title", f"Boats: {TITLE}"), f"<h1>Transport - {TITLE}</h1>"), {"title": TITLE}),
     "a word of a short title": (source("<title>Tide Tables</title>", "<h1>Tables</h1>"), {"title": "Tide Tables"}),
-    "most of a short title": (
-        source("<title>Getting Started Guide | Estuary Post</title>", "<h1>Getting started</h1>"),
-        {"title": "Getting Started Guide"},
-    ),
     "a short title's first part": (source("<title>Tides - Almanac</title>", "<h1>Tides</h1>"), {"title": "Tides"}),
     "a trail from the site to the page": (
         source(f"<title>Notes from the Slack Water » Archive » {TITLE}</title>", ""),
