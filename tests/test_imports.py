@@ -25,7 +25,7 @@ def imports(module):
 
 def layers_used(layer):
     names = (name.split(".") for module in MODULES if module.parts[0] == layer for name in imports(module))
-    return {name[1] for name in names if name[0] == "pagebeam" and name[1:2] != [layer]} & set(LAYERS)
+    return {part for name in names if name[0] == "pagebeam" for part in name[1:2]} & set(LAYERS) - {layer}
 
 
 def loaded_by(program):
