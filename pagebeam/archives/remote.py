@@ -4,11 +4,14 @@ import errno
 import io
 import re
 import shutil
-from functools import lru_cache
+from collections.abc import Iterator
+from copy import copy
+from functools import cached_property, lru_cache
 from types import TracebackType
-from typing import IO
+from typing import IO, Any
 
-from apache_beam.io.filesystem import BeamIOError, CompressionTypes, FileSystem
+from apache_beam.io.aws.s3io import S3IO
+from apache_beam.io.filesystem import BeamIOError, CompressionTypes, FileMetadata, FileSystem
 from apache_beam.io.filesystems import FileSystems
 from apache_beam.options.pipeline_options import PipelineOptions
 
@@ -34,6 +37,10 @@ class Store:
         self._options = PipelineOptions(list(flags)) if flags else None
         self._errors = _AsOSError(_SECRET_FLAG.findall(" ".join(flags)))
 
+    @cached_property
+    def _s3(self) -> "_S3":
+        return _S3(self._options or PipelineOptions([]))
+
     def _system(self, url: str) -> FileSystem:
         scheme = url.partition("://")[0]
         if redact(url) != url:
@@ -45,6 +52,8 @@ class Store:
         except ValueError:
             advice = f"install {_EXTRAS[scheme]}" if scheme in _EXTRAS else "it is no scheme that can be used here"
             raise OSError(errno.EINVAL, f"cannot use {scheme}://: {advice}") from None
+        if scheme == "s3" and (self._options or not FileSystems._pipeline_options):
+            return self._s3
         if self._options:
             return type(system)(self._options)
         return system if FileSystems._pipeline_options else type(system)(PipelineOptions([]))
@@ -86,6 +95,33 @@ class Store:
     def delete(self, urls: list[str]) -> None:
         with self._errors:
             self._system(urls[0]).delete(urls)
+
+
+class _S3:
+    """The calls that `Store` makes, on one client. Beam's `S3FileSystem` builds a new one for each, which is slow."""
+
+    def __init__(self, options: Any) -> None:
+        self._client = S3IO(options=options).client
+
+    def _io(self) -> S3IO:
+        return S3IO(client=copy(self._client))  # a copy shares the connections, but not a download's position
+
+    def open(self, path: str, **_: object) -> Any:
+        return self._io().open(path, "rb")
+
+    def create(self, path: str, **_: object) -> Any:
+        return self._io().open(path, "wb")
+
+    def _list(self, prefix: str) -> Iterator[FileMetadata]:
+        return (FileMetadata(path, *about) for path, about in self._io().list_files(prefix, with_metadata=True))
+
+    def metadata(self, path: str) -> FileMetadata:
+        status = self._io()._status(path)
+        return FileMetadata(path, status["size"], status["last_updated"])
+
+    def delete(self, paths: list[str]) -> None:
+        for error in filter(None, self._io().delete_paths(paths).values()):
+            raise error
 
 
 class _AsOSError:
