@@ -19,6 +19,7 @@ _LANGUAGE = re.compile(
     re.I,
 )
 _PRESCAN = 1024  # a browser looks this far whatever tags it meets
+_LONGEST_HEAD = 1 << 19  # where no <body> ends it
 
 
 def declared_labels(body: bytes) -> Iterator[str]:
@@ -27,12 +28,13 @@ def declared_labels(body: bytes) -> Iterator[str]:
     >>> list(declared_labels(b'<!-- <meta charset=big5> --><meta charset="koi8-r">'))
     ['koi8-r']
     """
-    scripts = []
+    scripts, in_body = [], False
     for tag in _HEAD.finditer(body):
         name = (tag["name"] or b"").lower()
         if tag[1] and tag.start() < _PRESCAN:
             scripts.append(body[tag.end(1) : min(tag.end(), _PRESCAN)])
-        if name == b"body" and tag.start() > _PRESCAN:
+        in_body |= name == b"body"
+        if tag.start() > (_PRESCAN if in_body else _LONGEST_HEAD) and name != b"meta":
             break
         if name == b"meta" and tag["closed"] and (label := _meta_label(tag["attributes"].lower())):
             yield label.decode("latin-1")
