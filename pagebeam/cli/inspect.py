@@ -28,8 +28,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     target, path = arguments.target, arguments.report
-    if os.path.realpath(target) == os.path.realpath(path):
-        raise SettingError(f"the report would replace {target}; give -o another name")
+    if os.path.realpath(target) == os.path.realpath(path) or Folder(target).owns(path):
+        raise SettingError(f"the report would replace {files.redact(path)}; give -o another name")
     files.configure(settings_from(arguments).beam)
     try:
         summary = _summary(target)

@@ -42,7 +42,7 @@ class ProgressView:
             self._draw("")
 
     def _draw(self, line: str) -> None:
-        print(f"\r{line:<{self._width}}\r", end="", file=sys.stderr, flush=True)
+        tell(line.ljust(self._width), end="\r")
         self._width = len(line)
 
 

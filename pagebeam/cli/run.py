@@ -26,6 +26,6 @@ def run(arguments: argparse.Namespace) -> int:
         return 0
     for line in summary_lines(summary):
         tell(line)
-    trial = f" (a trial of at most {settings.limit:,} pages)" if settings.limit else ""
+    trial = " (a trial; without --limit, all is read)" if settings.limit and not summary["finished"] else ""
     tell(f"The tables are in {redact(settings.out)}{trial}")
     return 1 if summary["failed_files"]["count"] else 0

@@ -1,8 +1,11 @@
 """Following inputs on a runner without streaming: look, run the batch job on what is new, and look again."""
 
+import glob
+import os
 import time
 from collections.abc import Generator
 
+from pagebeam.archives import files
 from pagebeam.pipelines.batch import Report, Summary, run_pass, supervised
 from pagebeam.pipelines.runners import Runner
 from pagebeam.units.faults import SettingError
@@ -21,13 +24,17 @@ def watch(settings: Settings, runner: Runner, report: Report) -> Generator[Summa
     """
     if settings.limit or settings.subscription or runner.only_launches:
         raise SettingError("`watch` takes no --limit; --subscription and a dry run need `-- --streaming`")
-    before = find_inputs(settings, may_be_empty=True)
+    for given in settings.inputs:  # a pattern or a URL may wait for its first file
+        name = given.removeprefix("@")
+        if not (files.is_url(name) or glob.has_magic(name) or os.path.lexists(name) or os.path.lexists(given)):
+            raise SettingError(f"no such file or folder: {name!r}")
+    before = find_inputs(settings, missing_ok=True)
     with opened(settings), supervised(settings) as supervisor:
         time.sleep(min(settings.interval, 1))
         is_current, next_retry = False, time.monotonic()
         while True:
             try:
-                listed = find_inputs(settings, may_be_empty=True)
+                listed = find_inputs(settings, missing_ok=True)
             except SettingError as error:
                 yield error
             else:

@@ -1,12 +1,12 @@
 """A table's Arrow schema, and its Parquet writer."""
 
+import os
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pyarrow.fs import LocalFileSystem
 
 from pagebeam.schemas.tables import SCHEMA_VERSION, Table
 
@@ -38,15 +38,17 @@ def arrow_schema(table: Table) -> pa.Schema:
 def parquet_writer(table: Table, path: str) -> pq.ParquetWriter:
     """A writer of one local file of the table."""
     repeating = [c.name + ".list.element" * (c.type == "strings") for c in table.columns if c.repeats]
-    return pq.ParquetWriter(
-        path,
+    file = pa.OSFile(os.fsencode(path), "wb")  # as text, Arrow takes only paths that are UTF-8
+    writer = pq.ParquetWriter(
+        file,
         arrow_schema(table),
-        filesystem=LocalFileSystem(),
         compression="zstd",
         compression_level=1,
         use_dictionary=repeating,
         write_statistics=[column.name for column in table.columns if column.name in _SEARCHED],
     )
+    writer.file_handle = file  # which it then closes
+    return writer
 
 
 def record_batch(table: Table, columns: Mapping[str, Any]) -> pa.RecordBatch:

@@ -12,7 +12,7 @@ from pagebeam.archives import files
 from pagebeam.transforms.context import for_workers
 from pagebeam.transforms.counters import count
 from pagebeam.transforms.supervised import Deal, ExtractUnit, Finish, Gather
-from pagebeam.units.arrivals import open_for_arrivals, unit_for
+from pagebeam.units.arrivals import files_of, open_for_arrivals, unit_for
 from pagebeam.units.faults import SettingError
 from pagebeam.units.folder import Folder
 from pagebeam.units.listing import find_inputs
@@ -26,7 +26,7 @@ class ExtractArchives(beam.PTransform):
     """What `pagebeam run` does, with its settings as keywords.
 
     With `inputs` it starts a pipeline, resumes as the command does, and emits the summary. Without, it takes a
-    PCollection of paths and makes each file a unit; an unbounded one emits the names of the units, and no summary.
+    PCollection of inputs and makes each file a unit; an unbounded one emits the names of the units, and no summary.
     """
 
     def __init__(self, inputs: Any = None, out: str | os.PathLike[str] | None = None, **settings: Any) -> None:
@@ -58,7 +58,7 @@ class ExtractArchives(beam.PTransform):
 
 
 def extract_paths(paths: beam.PCollection[Any], settings: Settings, job: str) -> beam.PCollection[str]:
-    """Extract each file, given by its path or its `FileMetadata`, whose rows are not in the output yet."""
+    """Extract each file whose rows are not in the output yet. An input is text, a `Path` or `FileMetadata`."""
     return paths | beam.ParDo(_FindUnits(settings)) | beam.Reshuffle() | beam.ParDo(ExtractUnit(settings, job))
 
 
@@ -68,7 +68,8 @@ class _FindUnits(beam.DoFn):
 
     def process(self, path: Any) -> Iterator[Unit]:
         files.configure(self._settings.beam)
-        if unit := unit_for(self._settings, getattr(path, "path", path)):
-            yield unit
-        else:
-            count("files_passed_over")
+        for file in files_of(self._settings, os.fspath(getattr(path, "path", path))):
+            if unit := unit_for(self._settings, file):
+                yield unit
+            else:
+                count("files_passed_over")

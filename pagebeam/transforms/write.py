@@ -50,7 +50,7 @@ class WriteTables(beam.PTransform):
             extras.update(made)
         settings = replace(settings, extras=tuple(sorted(extras)), out=Folder(settings.out).root)
         with opened(settings, "WriteTables") as folder:
-            if results.is_bounded and any(folder.strays(set())):
+            if results.is_bounded and any(folder.units_by_table().values()):
                 raise SettingError(f"{folder} already holds tables; use overwrite=True to replace them")
             folder.keep_readable(settings.tables)
         # The shuffle passes on the files of one attempt at each bundle, so a retry doubles no row.

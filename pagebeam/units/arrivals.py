@@ -1,13 +1,14 @@
 """Files that arrive one by one, with no driver to plan for them. Each is a unit, named by its path alone."""
 
 import os
-from contextlib import suppress
+from dataclasses import replace
 
 from pagebeam.archives import files
 from pagebeam.archives.inputs import InputFile
 from pagebeam.units.faults import SettingError
 from pagebeam.units.folder import Folder
 from pagebeam.units.ledger import Ledger, withdraw
+from pagebeam.units.listing import find_inputs
 from pagebeam.units.settings import Settings
 from pagebeam.units.unit import Piece, Unit, from_json
 
@@ -24,13 +25,19 @@ def open_for_arrivals(settings: Settings) -> None:
     folder.keep_readable(settings.tables)
 
 
-def unit_for(settings: Settings, path: str) -> Unit | None:
+def files_of(settings: Settings, given: str) -> list[InputFile]:
+    """The files of an input. One that cannot be listed stands for itself: reading it will fail, and say why."""
+    try:
+        return list(find_inputs(replace(settings, inputs=(given,), out="")).values())
+    except SettingError:
+        return [] if os.path.isdir(given) else [InputFile(given if files.is_url(given) else os.path.abspath(given))]
+
+
+def unit_for(settings: Settings, file: InputFile) -> Unit | None:
     """The unit of a file; None when its rows are there already. Those of an earlier version are removed."""
-    folder, file = Folder(settings.out), InputFile(path if files.is_url(path) else os.path.abspath(path), named=False)
+    folder = Folder(settings.out)
     if folder.owns(file.path):
         return None
-    with suppress(OSError):  # reading it will fail, and say why
-        file = InputFile(*files.stat(file.path), named=False)
     unit = _unit(file)
     if marker := folder.read(folder.marker(unit.name)):
         [receipt] = from_json(marker)

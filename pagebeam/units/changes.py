@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from pagebeam.archives import files
 from pagebeam.archives.inputs import InputFile
@@ -14,10 +14,22 @@ _MOST_CANDIDATES = 16
 
 
 def follow_moves(listed: Mapping[str, InputFile], read: dict[str, list[Receipt]]) -> None:
-    """Give the receipts of each file that has moved its new path."""
+    """Give the receipts of each file that has moved, or is now reached by way of a link, its new path.
+
+    One that took the place of another file is read again as that file, and its old rows go.
+    """
     gone = {source: _latest(receipts) for source, receipts in read.items() if source not in listed}
-    new = {source: file for source, file in listed.items() if source not in read}
-    for old, source in _moves(gone, new) if gone else ():
+    if not gone:
+        return
+    new = {s: file for s, file in listed.items() if s not in read or _differs(file, _latest(read[s]))}
+    linked = dict(_links(gone, new))
+    for old, source in linked.items():
+        del gone[old], new[source]
+    for old, source in [*linked.items(), *(_moves(gone, new) if gone else ())]:
+        if source in read:
+            for receipt in read[old]:
+                receipt.stale = True
+            continue
         read[source] = read.pop(old)
         for receipt in read[source]:
             receipt.key, receipt.was, receipt.source = receipt.key or old, old, source
@@ -30,7 +42,7 @@ def mark_changes(file: InputFile, receipts: Sequence[Receipt], appending: bool) 
     When `appending`, a file that only grew keeps the rows before its old end.
     """
     latest = _latest(receipts)
-    if file.size is None or latest.size is None or (file.size, file.version) == (latest.size, latest.version):
+    if file.size is None or latest.size is None or not _differs(file, latest):
         return
     if file.size == latest.size <= WHOLE and _starts_with(file, latest):
         for receipt in receipts:
@@ -48,8 +60,28 @@ def _latest(receipts: Sequence[Receipt]) -> Receipt:
     return max(receipts, key=lambda receipt: receipt.size or 0)
 
 
+def _differs(file: InputFile, receipt: Receipt) -> bool:
+    return (file.size, file.version) != (receipt.size, receipt.version)
+
+
 def _starts_with(file: InputFile, receipt: Receipt) -> bool:
     return receipt.digest is not None and fingerprint(file.path, receipt.size).digest == receipt.digest
+
+
+def _links(gone: Iterable[str], new: Mapping[str, InputFile]) -> Iterator[tuple[str, str]]:
+    """Pairs of a path that is no longer listed and a new one that leads to the very same file."""
+    still_there = {inode: old for old in gone if (inode := _inode(old))}
+    for source, file in new.items():
+        if still_there and (inode := _inode(file.path)) and inode in still_there:
+            yield still_there.pop(inode), source
+
+
+def _inode(path: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(path)
+    except OSError:  # so for a URL too
+        return None
+    return (status.st_dev, status.st_ino) if status.st_ino else None
 
 
 def _moves(gone: Mapping[str, Receipt], new: Mapping[str, InputFile]) -> Iterator[tuple[str, str]]:

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pagebeam.archives import files
@@ -14,6 +14,7 @@ from pagebeam.units.faults import JobError, SettingError
 from pagebeam.units.unit import NAME_PATTERN
 
 _STATE = "_pagebeam"
+_SUMMARY = "summary.json"
 EMPTY = "empty"
 _MARKER = re.compile(rf"({NAME_PATTERN}(?:\.open)?)\.json")
 _PART = re.compile(rf"part-({NAME_PATTERN}|{EMPTY})\.parquet")
@@ -25,7 +26,7 @@ class Folder:
     def __init__(self, out: str) -> None:
         self.remote = files.is_url(out)
         self.root = out.rstrip("/") if self.remote else os.path.abspath(out)
-        self.summary = self.join("summary.json")
+        self.summary = self.join(_SUMMARY)
         self.state = self.join(_STATE)
         self.markers = self.join(_STATE, "done")
         self.staged = self.join(_STATE, "tmp")
@@ -58,14 +59,15 @@ class Folder:
         return {found[1] for name in _names(self.join(table)) if (found := _PART.fullmatch(name))}
 
     def owns(self, path: str) -> bool:
-        """Whether a path is one that pagebeam writes."""
-        if not path.startswith(self.root):
+        """Whether a path is one that pagebeam writes, also by way of a link to the folder or to one above it."""
+        name = os.path.basename(path)
+        is_part = bool(_PART.fullmatch(name))
+        if not (is_part or name == _SUMMARY or _STATE in path):
             return False
-        return (
-            path == self.summary
-            or path.startswith(self.join(_STATE, ""))
-            or bool(_PART.fullmatch(os.path.basename(path)))
-        )
+        real = self if self.remote else Folder(os.path.realpath(self.root))
+        if not files.is_url(path):
+            path = os.path.join(os.path.realpath(os.path.dirname(path)), name)
+        return path == real.summary or path.startswith(real.join("") if is_part else real.join(_STATE, ""))
 
     def scratch(self) -> tempfile.TemporaryDirectory[str]:
         """A local folder for parts that are not finished, from which a rename or an upload publishes them."""
@@ -120,10 +122,9 @@ class Folder:
             elif EMPTY in units and len(units) > 1:
                 files.delete(self.part(table.name, EMPTY))
 
-    def strays(self, finished: set[str]) -> Iterator[str]:
-        """The parts of units that have no marker."""
-        for table in TABLES:
-            yield from (self.part(table.name, unit) for unit in self.units_in(table.name) - finished - {EMPTY})
+    def units_by_table(self) -> dict[str, set[str]]:
+        """For every table, the units that gave it rows."""
+        return {table.name: self.units_in(table.name) - {EMPTY} for table in TABLES}
 
     def _has_foreign_summary(self) -> bool:
         try:

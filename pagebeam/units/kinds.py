@@ -51,7 +51,7 @@ def some_of(choices: Sequence[str]) -> Kind:
 
 
 def _text(value: Any) -> str:
-    if not isinstance(value, str) or not value.strip():
+    if not isinstance(value, str) or not value.strip() or "\0" in value:
         raise ValueError(f"needs text, not {value!r}")
     return value
 
@@ -72,7 +72,11 @@ def _file_digest(path: str | None) -> str | None:
 
 
 def _each(check: Callable[[Any], str]) -> Callable[[Any], tuple[str, ...]]:
-    return lambda value: tuple(map(check, value if isinstance(value, list | tuple | set | frozenset) else [value]))
+    def check_each(value: Any) -> tuple[str, ...]:
+        is_many = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+        return tuple(map(check, value if is_many else [value]))
+
+    return check_each
 
 
 def _words(check: Callable[[str], str]) -> Kind:
@@ -88,7 +92,7 @@ def _number(convert: type, wanted: str, fits: Callable[[float], bool]) -> Kind:
             number = convert(str(value))
         except ValueError:
             number = math.nan
-        if not (math.isfinite(number) and fits(number)):
+        if not (number < math.inf and fits(number)):
             raise ValueError(f"needs {wanted}, not {value!r}")
         return number
 

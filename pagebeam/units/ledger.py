@@ -20,6 +20,7 @@ def publish(folder: Folder, unit: Unit, parts: Mapping[str, str], receipts: Sequ
     """Move a unit's parts into the tables, then write its marker, whose name tells if a later run must do it again."""
     for table, local in parts.items():
         files.put_file(local, folder.part(table, unit.name))
+    receipts[0].parts = sorted(parts)
     is_open = all(receipt.trial or receipt.failure for receipt in receipts)
     folder.write(folder.marker(unit.name + _OPEN * is_open), to_json(receipts))
 
@@ -70,10 +71,16 @@ class Ledger:
             self._apply(changed)
             self.markers = {name: marker for name, marker in self.markers.items() if marker}
 
-    def sweep(self) -> None:
-        """Remove the parts of units that were cut short before their marker."""
+    def sweep(self) -> list[list[Receipt]]:
+        """Remove the parts of units that were cut short before their marker. Gives the markers that lack a part."""
+        present = self._folder.units_by_table()
         finished = {name.removesuffix(_OPEN) for name in (*self.markers, *self.unread)}
-        files.delete(self._folder.strays(finished))
+        files.delete(self._folder.part(table, unit) for table, units in present.items() for unit in units - finished)
+        return [
+            receipts
+            for name, receipts in self.markers.items()
+            if any(name.removesuffix(_OPEN) not in present[table] for table in receipts[0].parts)
+        ]
 
     def save_index(self) -> None:
         """Copy the markers into one file."""
@@ -92,8 +99,10 @@ class Ledger:
                 withdraw(folder, self._tables, unit)
                 receipts.clear()
                 continue
-            rewrite_parts(folder, self._tables, unit, receipts)
+            emptied = rewrite_parts(folder, self._tables, unit, receipts)
+            parts = [table for table in receipts[0].parts if table not in emptied]
             receipts[:] = [receipt for receipt in receipts if not receipt.stale]
+            receipts[0].parts = parts
             for receipt in receipts:
                 receipt.was = None
             folder.write(folder.marker(name), to_json(receipts))

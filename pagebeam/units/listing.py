@@ -1,11 +1,10 @@
 """The input files of a job."""
 
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import replace
 
 from pagebeam.archives import files
-from pagebeam.archives.inputs import InputError, InputFile, NoMatchError, list_inputs
+from pagebeam.archives.inputs import InputError, InputFile, list_inputs
 from pagebeam.units.faults import SettingError
 from pagebeam.units.folder import Folder
 from pagebeam.units.settings import Settings
@@ -13,15 +12,16 @@ from pagebeam.units.settings import Settings
 _MOST_QUESTIONS = 1000
 
 
-def find_inputs(settings: Settings, may_be_empty: bool = False) -> dict[str, InputFile]:
+def find_inputs(settings: Settings, missing_ok: bool = False) -> dict[str, InputFile]:
     """The files by their `source`, without the job's own output. A missing input is a `SettingError`."""
     try:
-        found = _list_each(settings) if may_be_empty else list_inputs(settings.inputs, base_url=settings.base_url)
+        found = list_inputs(settings.inputs, base_url=settings.base_url, missing_ok=missing_ok)
     except InputError as error:
         raise SettingError(str(error)) from None
     folder = Folder(settings.out) if settings.out else None
     listed = {file.source: file for file in found if not (folder and folder.owns(file.path))}
-    if not listed and not may_be_empty:
+    # A folder that an earlier run read may have been emptied since. Else an empty one is a mistake.
+    if not (listed or missing_ok or (folder and not settings.overwrite and folder.marker_names())):
         raise SettingError(f"no file is in {', '.join(map(files.redact, settings.inputs))}")
 
     # A size tells that a file has changed, and where to split it. A long list is not worth a question for each line.
@@ -29,16 +29,11 @@ def find_inputs(settings: Settings, may_be_empty: bool = False) -> dict[str, Inp
     unsized = [file for file in listed.values() if file.size is None and (settings.unit_mb or file.path in typed)]
     if 0 < len(unsized) <= _MOST_QUESTIONS:
         with ThreadPoolExecutor(16) as pool:
-            listed.update((file.source, file) for file in pool.map(lambda f: _sized(f, f.path in typed), unsized))
+            listed.update(
+                (file.source, file)
+                for file in pool.map(lambda f: _sized(f, f.path in typed and not missing_ok), unsized)
+            )
     return listed
-
-
-def _list_each(settings: Settings) -> list[InputFile]:
-    found = []
-    for given in settings.inputs:
-        with suppress(NoMatchError):
-            found += list_inputs([given], base_url=settings.base_url)
-    return found
 
 
 def _sized(file: InputFile, must_exist: bool) -> InputFile:

@@ -46,10 +46,13 @@ def plan(settings: Settings, listed: Mapping[str, InputFile], look: Look | None 
         if source in listed and source not in left_alone:
             mark_changes(listed[source], receipts, appending=look is not None)
         for receipt in receipts:
-            receipt.stale = receipt.stale or _is_void(receipt, source in listed, look)
+            receipt.stale = receipt.stale or _is_void(receipt, listed.get(source), look)
+    for receipts in ledger.sweep():
+        if all(receipt.source in listed for receipt in receipts):  # or what is left could not be made again
+            for receipt in receipts:
+                receipt.stale = True
     keys = {source: receipts[0].key or source for source, receipts in read.items()}
     ledger.amend()
-    ledger.sweep()
 
     read, taken = ledger.by_source(), set(keys.values())
     pieces: list[Piece] = []
@@ -68,10 +71,12 @@ def fresh_plan(settings: Settings, listed: Mapping[str, InputFile]) -> Plan:
     return Plan(units_of([Piece(file, source) for source, file in listed.items()], settings, listed.values()))
 
 
-def _is_void(receipt: Receipt, is_listed: bool, look: Look | None) -> bool:
+def _is_void(receipt: Receipt, file: InputFile | None, look: Look | None) -> bool:
     """Whether a piece does not count as done."""
     if receipt.failure:
-        return (look is None or look.retry) if is_listed else not receipt.pages
+        return (look is None or look.retry) if file else not receipt.pages
+    if file and file.named and receipt.unknown == [receipt.source]:  # passed over in its folder, but now asked for
+        return True
     return receipt.trial or (receipt.growing and (receipt.stopped or 0) <= receipt.start)
 
 

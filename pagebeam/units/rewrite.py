@@ -15,11 +15,15 @@ from pagebeam.units.parts import Parts
 from pagebeam.units.unit import Receipt
 
 
-def rewrite_parts(folder: Folder, tables: Sequence[Table], unit: str, receipts: Sequence[Receipt]) -> None:
-    """Replace each part by one without the `stale` receipts' rows, and with `source` for `was`."""
+def rewrite_parts(folder: Folder, tables: Sequence[Table], unit: str, receipts: Sequence[Receipt]) -> set[str]:
+    """Replace each part by one without the `stale` receipts' rows, and with `source` for `was`.
+
+    Gives the tables that are left without a part.
+    """
+    emptied: set[str] = set()
     moves = {encodable(r.was or r.source): None if r.stale else encodable(r.source) for r in receipts}
     if all(old == new for old, new in moves.items()):
-        return
+        return emptied
     dropped = pa.array(
         [
             page_id
@@ -32,7 +36,7 @@ def rewrite_parts(folder: Folder, tables: Sequence[Table], unit: str, receipts: 
     # `pages` goes last: it is what tells a second attempt which rows of the other tables to drop.
     for table in sorted(tables, key=lambda table: table.name == PAGES.name):
         schema, path = arrow_schema(table), folder.part(table.name, unit)
-        if "source" not in schema.names and not len(dropped):
+        if "source" not in schema.names and None not in moves.values():
             continue
         with folder.scratch() as scratch, Parts(scratch) as parts:
             for batch in _batches(path):
@@ -48,6 +52,8 @@ def rewrite_parts(folder: Folder, tables: Sequence[Table], unit: str, receipts: 
                 files.put_file(local, path)
             else:
                 files.delete(path)
+                emptied.add(table.name)
+    return emptied
 
 
 def _moved(source: str, moves: Mapping[str, str | None]) -> str | None:

@@ -60,7 +60,7 @@ class Receipt:
 
     `started` and `stopped` are where its first record and the next piece's first record begin. `head` and `digest`
     know the file again under another name. `stale` and `was` are set while an amendment drops the piece's rows or
-    moves them from an earlier `source`.
+    moves them from an earlier `source`. The first receipt of a marker names the tables in which the unit has `parts`.
     """
 
     source: str
@@ -78,6 +78,7 @@ class Receipt:
     skipped: dict[str, int] = field(default_factory=dict)
     errors: dict[str, int] = field(default_factory=dict)
     unknown: list[str] = field(default_factory=list)
+    parts: list[str] = field(default_factory=list)
     failure: str | None = None
     trial: bool = False
     stale: bool = False

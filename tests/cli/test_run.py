@@ -104,7 +104,7 @@ def test_a_terminal_gets_a_bar_that_is_wiped(monkeypatch):
     view = ProgressView()
     view(Progress(0.5, 1200))
     view.close()
-    _, bar, _, wiped, _ = terminal.getvalue().split("\r")
+    bar, wiped, _ = terminal.getvalue().split("\r")
     assert bar.startswith(f"[{'#' * 12:<24}]  50%  1,200 pages")
     assert wiped == " " * len(bar)
 

@@ -51,9 +51,10 @@ def test_whole_records_are_taken_while_a_crawler_writes_and_not_again_once_it_re
     assert (summary(out)["files"], summary(out)["errors"]) == (1, {})
 
 
-def test_the_command_waits_for_its_folder_and_runs_until_stopped(tmp_path):
+def test_the_command_refuses_a_missing_folder_but_waits_for_a_pattern_until_stopped(tmp_path):
     out = tmp_path / "out"
-    with start("watch", tmp_path / "in", "-o", out, "--interval=0.05") as job:
+    assert pagebeam("watch", tmp_path / "in", "-o", out) == 2
+    with start("watch", tmp_path / "in" / "*", "-o", out, "--interval=0.05") as job:
         try:
             until((out / "summary.json").exists)
             write(tmp_path / "in" / "one.html", page("one"))

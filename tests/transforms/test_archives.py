@@ -56,3 +56,13 @@ def test_a_stream_is_refused_where_it_would_double_rows(tmp_path):
     pagebeam("run", mixed_inputs(tmp_path / "in"), "-o", tmp_path / "out")
     with pytest.raises(SettingError, match="cannot take a stream"):
         batch() | beam.Create(["file"]) | ExtractArchives(out=tmp_path / "out")
+
+
+def test_a_collection_may_hold_any_kind_of_input(tmp_path):
+    inputs, out = mixed_inputs(tmp_path / "in"), tmp_path / "out"
+    more = write(tmp_path / "more" / "one.html", page("one")).parent
+    (tmp_path / "empty").mkdir()
+    given = [more, inputs / "loose.html", f"{inputs}/*.gz", inputs / "notes.bin", tmp_path / "empty", "no-such.warc"]
+    with batch() as pipeline:
+        _ = pipeline | beam.Create(given) | ExtractArchives(out=out)
+    assert (counts(out)["pages"], counts(out)["errors"]) == (32, {"unknown_format": 1, "unreadable": 1})

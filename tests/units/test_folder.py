@@ -50,3 +50,24 @@ def test_an_output_that_is_a_file_is_refused(one, capsys):
     assert pagebeam("run", one, "-o", one) == 2
     assert capsys.readouterr().err.startswith(f"pagebeam: cannot write to {one}")
     assert one.read_bytes() == page("one")
+
+
+def test_an_output_among_the_inputs_is_known_by_way_of_a_link(one, tmp_path):
+    (tmp_path / "link").symlink_to(one.parent)
+    write(one.parent / "out2" / "part-empty.parquet", page("two"))
+    for _ in range(2):
+        assert pagebeam("run", tmp_path / "link", "-o", one.parent / "out") == 0
+    assert (titles(one.parent / "out"), summary(one.parent / "out")["files"]) == (["Tide one", "Tide two"], 2)
+
+
+def test_the_name_of_an_output_may_hold_any_bytes(one, tmp_path):
+    out = tmp_path / "caf\udce9 [1]"
+    assert pagebeam("run", one, "-o", out) == pagebeam("inspect", out, "-o", tmp_path / "report.html") == 0
+    assert titles(out.rename(tmp_path / "out")) == ["Tide one"]
+
+
+def test_a_report_replaces_no_file_of_its_output(one, tmp_path):
+    pagebeam("run", one, "-o", out := tmp_path / "out")
+    for path in (out / "summary.json", *part_times(out)):
+        assert pagebeam("inspect", out, "-o", path) == 2
+    assert pagebeam("inspect", out, "-o", out / "report.html") == 0

@@ -211,3 +211,53 @@ def test_a_long_list_of_urls_is_planned_without_a_question_for_each(tmp_path, mo
     assert work.units == units[2000:]
     assert len(asked) < 10
     assert finish(settings, work, run=None)["pages"] == 2000
+
+
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+def test_a_file_that_is_reached_by_a_link_is_not_doubled(job, link):
+    inputs, out, run = job
+    link(inputs / "b.warc", inputs.parent / "latest.warc")
+    assert pagebeam("run", inputs.parent / "latest.warc", "-o", out) == 0
+    assert (len(rows(out)), summary(out)["files"]) == (44, 5)
+
+    write(inputs / "loose.html", page("changed"))
+    inputs.with_name("mounted").symlink_to(inputs)
+    assert pagebeam("run", inputs.with_name("mounted"), "-o", out) == 0
+    assert (len(rows(out)), summary(out)["gone_files"]["count"]) == (44, 0)
+    run()
+    assert as_if_fresh(inputs, out, placeless=True)
+
+
+@pytest.mark.parametrize("table", ["pages", "links", "errors"])
+def test_parts_that_were_removed_are_made_again(job, table):
+    inputs, out, run = job
+    write(inputs / "loose.html", page("changed"))
+    run()
+    shutil.rmtree(out / table)
+    run()
+    assert as_if_fresh(inputs, out)
+
+
+def test_a_part_that_a_changed_file_left_empty_is_not_missed(job):
+    inputs, out, run = job
+    write(inputs / "b.warc", warc(["c0"], bytes))  # it gave the only error
+    run()
+    before = part_times(out)
+    run()
+    assert part_times(out) == before
+
+
+def test_rows_that_cannot_be_made_again_outlive_a_removed_table_and_an_emptied_folder(job):
+    inputs, out, run = job
+    shutil.rmtree(out / "links")
+    for path in inputs.iterdir():
+        path.unlink()
+    assert (run("--overwrite"), run()) == (2, 0)
+    assert (len(rows(out)), summary(out)["gone_files"]["count"]) == (44, 5)
+    assert pagebeam("run", inputs, "-o", out.with_name("new")) == 2
+
+
+def test_a_file_that_was_passed_over_in_its_folder_fails_once_it_is_named(job):
+    inputs, out, run = job
+    assert run(inputs / "notes.bin") == 1
+    assert counts(out)["errors"] == {"limit": 1, "unknown_format": 1}

@@ -16,6 +16,8 @@ from tests.units.jobs import ROOT, write
         ({"workers": 0}, "workers: needs a whole number above 0"),
         ({"workers": True}, "workers: needs a whole number"),
         ({"deadline": "nan"}, "deadline: needs a number"),
+        ({"deadline": "inf"}, "deadline: needs a number"),
+        ({"out": "a\0"}, "out: needs text"),
         ({"threshold": 1}, "between 0 and 1"),
         ({"with": "text,pictures"}, "'pictures' is not one of"),
         ({"without": "pages"}, "'pages' is not one of"),
@@ -37,6 +39,7 @@ def test_a_wrong_setting_is_refused_by_name(values, words):
 
 def test_spellings_of_one_setting_are_equal():
     spellings = [{"with": "text, Blocks"}, {"with": ["blocks", "text"]}, {"extras": ("text,blocks", "text")}]
+    spellings.append({"with": iter(["text", "blocks"])})
     assert {Settings.of(values).extras for values in spellings} == {("blocks", "text")}
 
 
