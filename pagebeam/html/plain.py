@@ -2,17 +2,18 @@
 
 import re
 
-from pagebeam.html.whitespace import SPACES
-
 _DEEPEST_QUOTE = 32
-_QUOTE_MARKS = re.compile(r"(?:&gt;[ \t]*)*")
+_QUOTE_MARKS = re.compile(r"(?:[ \t]*&gt;)* ?")
+_SPACING = re.compile(r"^[ \t]+|[ \t]{2,}|\t")
+_AS_REFERENCES = str.maketrans({" ": "&#32;", "\t": "&#09;"})
 _URL = re.compile(r"(?:(?i:https?|ftp)://|(?<![\w./@-])www\.)(?:[^\s\"&`\u3000-\u303f\uff00-\uffef]|&amp;)+")
 _UNWANTED = re.compile(r"\r\n?|\0")
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
 
 
 def to_markup(text: str) -> bytes:
-    """A `<body>` in the shape that `layout.markup` writes.
+    """A `<body>` in the shape that `layout.markup` writes. Indents and the gaps between columns become references,
+    which the layout does not collapse.
 
     >>> to_markup("Yes.\\n> Is 1 < 2?")
     b'<body><div>Yes.</div><blockquote>Is 1 &lt; 2?</blockquote></body>'
@@ -21,12 +22,14 @@ def to_markup(text: str) -> bytes:
     parts, depth, gap = ["<body><div>"], 0, ""
     for line in text.split("\n"):
         marks = _QUOTE_MARKS.match(line)[0] if line.startswith("&gt;") else ""  # type: ignore[index]
-        line = line[len(marks) :].strip(SPACES)
+        line = line[len(marks) :].rstrip()
         if not line:
             gap = gap and "<br><br>"
             continue
         if "://" in line or "www." in line:
             line = _URL.sub(_link, line)
+        if line[0] == " " or "  " in line or "\t" in line:
+            line = _SPACING.sub(lambda run: run[0].translate(_AS_REFERENCES), line)
         quotes = min(marks.count(";"), _DEEPEST_QUOTE)
         if quotes != depth:
             leaving = "</blockquote>" * (depth - quotes) if depth else "</div>"

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pagebeam.page.chrome.bars import bars
+from pagebeam.page.chrome.bars import bars, main_elements
 from pagebeam.page.chrome.rules import Rules
 from pagebeam.page.layout.blocks import Layout
 from pagebeam.page.layout.ranges import Floats, Ints, Mask, covered, running, sums, where
@@ -24,12 +24,16 @@ REASONS = (
     "headline",
     "best text on the page",
     "short page",
+    "part of the main text",
 )
-(_FREE, _KEEP, _DROP, _CERTAIN, _LIKELY, _MODEL, _SURE, _WHOLE, _ENCLOSED, _SECTION, _HEADLINE, _BEST, _SHORT) = range(
-    13
-)
+_FREE, _KEEP, _DROP, _CERTAIN, _LIKELY = range(5)
+_MODEL, _SURE, _WHOLE, _ENCLOSED, _SECTION, _HEADLINE, _BEST, _SHORT, _PART = range(5, len(REASONS))
 
 _SURE_SCORE = 0.8
+_LEAST_OVERRULED = 400  # bytes; a name that takes less from a page with other content has not misled
+_SEQUEL_SCORE, _TWIN_SCORE = 0.3, 0.05
+_LEAST_PARAGRAPH, _LONGEST_LABEL = 120, 20  # bytes
+_STRUCTURES = frozenset({"dl", "details", "caption", "figure", "blockquote", "address", "fieldset"})
 # A page is short if the rules leave this many bytes of it; or some more, if nothing on it looks like chrome.
 _SHORT_PAGE, _SHORT_BARE_PAGE = 400, 1500
 
@@ -67,6 +71,9 @@ def _short_pages(layout: Layout, rules: Rules) -> Mask:
     size = sums(layout.sizes * ~(chrome | rules.hidden), firsts, lasts)
     is_bare = sums(2 * chrome + (layout.linked > layout.prose), firsts, lasts) <= 1
     short: Mask = (size > 0) & (size <= np.where(is_bare, _SHORT_BARE_PAGE, _SHORT_PAGE))
+    # Links above the headline are a menu that no rule has found.
+    menus = (layout.linked > layout.prose) & ~(chrome | rules.hidden)
+    short &= sums(menus, firsts, np.maximum(rules.headlines, firsts)) == 0
     # Where a name has taken most of the text, the model must have its say.
     return short & (
         sums(layout.prose * (rules.likely & ~rules.certain & ~rules.hidden), firsts, lasts) < 5 * size + 500
@@ -78,15 +85,22 @@ def _follow_model(
 ) -> None:
     scored = ~np.isnan(scores)
     free = scored & ~rules.likely
-    bar = np.maximum(bars(layout, scores, threshold), _SURE_SCORE * rules.likely)
+    mains = main_elements(layout, scores)
+    bar = np.maximum(bars(layout, scores, layout.blocks_in(mains), threshold), _SURE_SCORE * rules.likely)
+    firsts, lasts = layout.pages[:-1], layout.pages[1:]
+    passing = layout.sizes * (scores > bar)
+    overruled, other = sums(passing * rules.likely, firsts, lasts), sums(passing * free, firsts, lasts)
+    bar[rules.likely & ((overruled < _LEAST_OVERRULED) & (other > overruled))[layout.page_of]] = 1
     verdicts.settle(free, (scores > bar)[free], _MODEL)
     verdicts.settle(rules.likely & (scores > bar), True, _SURE)
 
     _settle_wholes(verdicts, layout, shapes, scores, bar)
+    _keep_sequels(verdicts, layout, shapes, np.where(free, scores, 0), scored)
+    after_headline = np.arange(len(free)) > rules.headlines[layout.page_of]
+    _keep_parts(verdicts, layout, shapes, free & after_headline, mains)
     _keep_enclosed(verdicts, layout, shapes, free)
 
     # A page that has text never comes back empty.
-    firsts, lasts = layout.pages[:-1], layout.pages[1:]
     for page in where((sums(verdicts.content, firsts, lasts) == 0) & (sums(scored, firsts, lasts) > 0)).tolist():
         own = scores[firsts[page] : lasts[page]]
         verdicts.settle(firsts[page] + where(own >= 0.6 * np.nanmax(own)), True, _BEST)
@@ -103,6 +117,47 @@ def _settle_wholes(verdicts: Verdicts, layout: Layout, shapes: Shapes, scores: F
     kept = np.bincount(groups, scores[members] * sizes)[groups] > bar[members] * np.bincount(groups, sizes)[groups]
     changed = kept != verdicts.content[members]
     verdicts.settle(members[changed], kept[changed], _WHOLE)
+
+
+def _keep_sequels(verdicts: Verdicts, layout: Layout, shapes: Shapes, scores: Floats, scored: Mask) -> None:
+    """Keep doubtful paragraphs that follow a kept one with at most labels between: a text goes on past an advert.
+    The two must share their named wrapper; with two wrappers of one name, a lower score will do.
+    """
+    seen = where(scored & ((layout.sizes > _LONGEST_LABEL) | (shapes.levels > 0) | (layout.linked > 0)))
+    is_paragraph = (layout.prose >= _LEAST_PARAGRAPH) & (scores > _TWIN_SCORE) & (shapes.levels == 0)
+    doubtful = (is_paragraph & ~verdicts.content)[seen]
+    before = seen[np.maximum.accumulate(np.arange(len(seen)) * ~doubtful)]
+    follows = (is_paragraph & verdicts.content)[before] & (layout.page_of[before] == layout.page_of[seen])
+    sequels, before = seen[doubtful & follows], before[doubtful & follows]
+    if len(sequels):
+        words = layout.names.words
+        names = np.bincount(words.owners, words.keys.astype(np.float64), len(layout.firsts))
+        named = where((names > 0) & (sums(is_paragraph, layout.firsts, layout.lasts) > 0))
+        wrappers, names = layout.elements.nesting(named), np.append(names[named], np.nan)
+        own, other = wrappers.innermost(layout.tags[sequels]), wrappers.innermost(layout.tags[before])
+        fits = np.where(own == other, scores[sequels] > _SEQUEL_SCORE, names[own] == names[other])
+        verdicts.settle(sequels[fits], True, _PART)
+
+
+def _keep_parts(verdicts: Verdicts, layout: Layout, shapes: Shapes, free: Mask, mains: Ints) -> None:
+    """Keep the main element's code, and those of its lists, tables and the like that no name or `<div>` sets apart.
+    Where they are mostly links, only an `<article>` or a `<main>` vouches for them.
+    """
+    elements = layout.elements
+    below = np.arange(len(elements.opens)) > mains[elements.page_of]
+    sets_apart = elements.named({"div", "menu"})
+    sets_apart[layout.names.words.owners] = True
+    structured = (shapes.wholes >= 0) | shapes.headed | layout.blocks_in(where(elements.named(_STRUCTURES) & below))
+    vouched = elements.named({"article", "main"})[mains][layout.page_of] | shapes.headed
+    parts = structured & ~layout.blocks_in(where(sets_apart & below))
+    parts &= np.where(shapes.wholes >= 0, vouched | _mostly_prose(layout, shapes.wholes), layout.prose > layout.linked)
+    in_main = layout.blocks_in(mains)
+    verdicts.settle((parts | layout.is_code) & in_main & free & ~verdicts.content, True, _PART)
+
+
+def _mostly_prose(layout: Layout, groups: Ints) -> Mask:
+    found: Mask = np.bincount(groups + 1, layout.prose - layout.linked)[groups + 1] > 0
+    return found
 
 
 def _keep_enclosed(verdicts: Verdicts, layout: Layout, shapes: Shapes, free: Mask) -> None:

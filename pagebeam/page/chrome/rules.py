@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pagebeam.html.tags import CODE, HEADINGS
+from pagebeam.html.tags import CELLS, CODE
 from pagebeam.page.chrome.headline import find_headlines
 from pagebeam.page.layout.blocks import LEAST_MAIN_TEXT, Layout
 from pagebeam.page.layout.names import (
@@ -20,6 +20,7 @@ from pagebeam.page.layout.names import (
     KEEP,
     MAIN,
     NAV,
+    NOTE,
     WIDGET,
 )
 from pagebeam.page.layout.ranges import Ints, Mask, sums, where
@@ -29,6 +30,7 @@ REGIONS = ("other", "nav", "footer", "aside", "form", "header", "content")
 CONTENT = REGIONS.index("content")
 _REGION_FLAGS = (NAV, FOOTER, ASIDE, FORM, HEADER)
 _OUTSIDE = NAV | FOOTER | ASIDE
+_LONG_NOTICE = 1000  # bytes
 
 
 class Rules:
@@ -45,6 +47,10 @@ class Rules:
         starts, ends = layout.text_ranges(named)
         named = named[(layout.lasts[named] > layout.firsts[named]) | (starts == ends)]
         named = named[~elements.inside(layout.code_elements)[elements.opens[named]] & ~elements.named(CODE)[named]]
+        # A footnote is no sidebar, and a cell or a row of data is named after what it counts.
+        is_data = elements.named(CELLS | {"tr"})[named] & np.append(shapes.headed, False)[layout.firsts[named]]
+        is_note = flags[named] & (CHROME | NOTE) == ASIDE | NOTE
+        named = named[~is_data & ~is_note]
         # Where a tag or a role says what an element is, its class has no say.
         certain = named[_has(flags[named], CERTAIN)]
         flags[certain] = flags[certain] & ~CHROME | layout.names.tag_flags[certain]
@@ -99,14 +105,23 @@ class Rules:
         layout, elements = self._layout, self._layout.elements
         hidden = where(_has(self._flags, HIDDEN))
         prose = layout.prose * ~outside
-        landmarks = np.union1d(self._landmarks, where(elements.named({"h1"})))
+        titles = where(elements.named({"h1"}))
+        landmarks, under_title = np.union1d(self._landmarks, titles), np.zeros(len(prose) + 1, np.bool_)
+        under_title[layout.lasts[titles[layout.lasts[titles] > layout.firsts[titles]]]] = True
+        under_title[layout.pages] = False
+        under_title = under_title[:-1] & (prose > 0)
         for _ in range(3):  # one round for each hidden wrapper around the main text
             own = sums(prose, layout.firsts[hidden], layout.lasts[hidden])
-            shown = self._page_sums(prose * ~layout.blocks_in(hidden), hidden)
-            is_main = (own >= LEAST_MAIN_TEXT) & (own > 2 * shown) & ~_has(self._flags[hidden], CHROME & ~ASIDE)
+            seen = prose * ~layout.blocks_in(hidden)
+            shown = self._page_sums(seen, hidden)
+            is_main = (own > 2 * shown) & ~_has(self._flags[hidden], CHROME & ~ASIDE)
             if is_main.any():
-                is_main &= elements.nesting(hidden).levels == 0
-                is_main &= elements.holds(hidden, landmarks) | (shown < LEAST_MAIN_TEXT // 2) | (own > 5 * shown)
+                # A headline with text under it is a whole page, however short.
+                is_all = (shown == 0) & (sums(under_title, layout.firsts[hidden], layout.lasts[hidden]) > 0)
+                is_main &= (elements.nesting(hidden).levels == 0) & ((own >= LEAST_MAIN_TEXT) | is_all)
+                is_whole = self._page_sums(seen * under_title, hidden) > 0
+                outweighs = (own > 5 * shown + _LONG_NOTICE * is_whole) | ((shown < LEAST_MAIN_TEXT // 2) & ~is_whole)
+                is_main &= elements.holds(hidden, landmarks) | (outweighs & (own >= LEAST_MAIN_TEXT))
             if not is_main.any():
                 break
             hidden = hidden[~is_main]
@@ -123,8 +138,10 @@ class Rules:
         has_headline = (firsts <= headlines) & (headlines < lasts)
         is_main = _has(self._flags[named], MAIN) | elements.holds(named, where(_has(self._flags, MAIN)))
         in_landmark = np.append(layout.blocks_in(self._landmarks), False)
+        title = np.append(prose, 0)[headlines]
         # A long notice beside a short article is still a notice.
-        rivalled = (headlines >= 0) & (in_landmark[headlines] | _has(self._flags[named], WIDGET)) & ~in_landmark[firsts]
+        rivalled = (headlines >= 0) & ~in_landmark[firsts]
+        rivalled &= in_landmark[headlines] | _has(self._flags[named], WIDGET) | (own < _LONG_NOTICE) & (rest > title)
         # A thread can have a form around each post.
         is_form = self._flags[named] & (CERTAIN | CHROME) == CERTAIN | FORM
         in_forms = self._page_sums(prose * (layout.blocks_in(named[is_form]) & ~outside), named)
@@ -135,7 +152,8 @@ class Rules:
             np.where(
                 has_headline | is_main,
                 3 * own > rest,
-                (own > rest * np.where(rivalled, 20, 1)) & ((own >= LEAST_MAIN_TEXT) | (rest == 0)),
+                (own > np.where(rivalled, 20 * rest + _LONG_NOTICE * (rest > title), rest))
+                & ((own >= LEAST_MAIN_TEXT) | (rest == 0)),
             ),
         )
         return guarded
@@ -166,7 +184,7 @@ def _has(flags: Ints, any_of: int) -> Mask:
 def _id_flags(layout: Layout, shapes: Shapes) -> Ints:
     """What ids say, but for those that were made from a heading's words."""
     elements, flags = layout.elements, layout.names.id_flags.copy()
-    flags[elements.named(HEADINGS)] = 0
+    flags[elements.inside(layout.headings)[elements.opens]] = 0
     opens_with_heading = np.append(shapes.levels, 0)[layout.firsts] > 0
     sections = _has(flags, CHROME) & opens_with_heading & (layout.lasts > layout.firsts)
     is_section = elements.named({"section"})

@@ -42,7 +42,7 @@ class Layout:
         in_heading, verbatim = elements.inside(self._true_headings()), elements.inside(self.code_elements)
         parting, silent = self._parting_elements(in_heading, verbatim)
         boundaries, stands_for = self._boundaries(parting, in_heading, verbatim)
-        self.text, self.places = flow(elements, stands_for, silent, verbatim)
+        self.text, self.places, spacing, spacing_places = flow(elements, stands_for, silent, verbatim)
 
         breaks = elements.opens[elements.named({"br"})]
         breaks = breaks[~(in_heading | verbatim | silent)[breaks]]
@@ -52,6 +52,7 @@ class Layout:
         boundaries[breaks[~is_first]] = True  # a page's second <br> with no text since the first
         self.text[after_breaks - 1] = NEW_LINE
         self._find_blocks(where(boundaries & ~silent), verbatim)
+        self.text[spacing_places] = spacing
 
         self.open_places, self.close_places = self.places[elements.opens], self.places[elements.closes]
         self._place_elements()
@@ -66,7 +67,8 @@ class Layout:
     @cached_property
     def one_line(self) -> Bytes:
         """The text, with a space for each line break."""
-        return self.text + (self.text == NEW_LINE) * np.uint8(SPACE - NEW_LINE)
+        text: Bytes = self.text + (self.text == NEW_LINE) * np.uint8(SPACE - NEW_LINE)
+        return text
 
     def texts(self, blocks: Ints) -> list[str]:
         """The text of the given blocks, which are in order."""

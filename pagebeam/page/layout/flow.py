@@ -12,10 +12,16 @@ SPACE, NEW_LINE = b" \n"
 
 
 class Flow(NamedTuple):
-    """`text[places[t]:places[t + 1]]` is what tag `t` stands for, and the text after it."""
+    """`text[places[t]:places[t + 1]]` is what tag `t` stands for, and the text after it.
+
+    The white space of plain text's indents and columns is not yet in `text`, so that no trimming can take it:
+    `spacing` belongs at `spacing_places`.
+    """
 
     text: Bytes
     places: Ints
+    spacing: Bytes
+    spacing_places: Ints
 
 
 def flow(elements: Elements, stands_for: Bytes, silent: Mask, verbatim: Mask) -> Flow:
@@ -38,7 +44,8 @@ def flow(elements: Elements, stands_for: Bytes, silent: Mask, verbatim: Mask) ->
     blank = text <= SPACE
     code = where(verbatim)
     kept_as_is = covered(places[code], places[code + 1], len(text)) if len(code) else None
-    gone, no_breaks = _decode_references(text)
+    gone, no_breaks, numeric = _decode_references(text)
+    spacing = (text[numeric + 2] - ord("0")) * 10 + text[numeric + 3] - ord("0")
     _blank_idle_no_breaks(blank, no_breaks)
     if kept_as_is is not None:
         blank &= ~kept_as_is
@@ -52,12 +59,14 @@ def flow(elements: Elements, stands_for: Bytes, silent: Mask, verbatim: Mask) ->
 
     edges = np.concatenate(([0], where(keep[1:] != keep[:-1]) + 1, [len(text)]))
     text, offsets = cut(text, edges[::2], edges[1::2])
-    places = np.interp(places, edges, offsets.repeat(2)[1:-1]).astype(np.intp)
-    return Flow(np.require(text, requirements="W"), places)
+    moved = np.interp(np.append(places, numeric), edges, offsets.repeat(2)[1:-1]).astype(np.intp)
+    return Flow(np.require(text, requirements="W"), moved[: len(places)], spacing, moved[len(places) :])
 
 
-def _decode_references(text: Bytes) -> tuple[Ints, Ints]:
-    """Overwrite the start of each reference with its character. Gives the bytes left over, and the no-break spaces."""
+def _decode_references(text: Bytes) -> tuple[Ints, Ints, Ints]:
+    """Overwrite the start of each named reference with its character. Gives the bytes left over, the no-break spaces,
+    and the numeric references, which only `html.plain` writes.
+    """
     references = where(text == ord("&"))
     kinds = text[references + 1]
     ampersands, no_breaks = references[kinds == ord("a")], references[kinds == ord("n")]
@@ -65,7 +74,8 @@ def _decode_references(text: Bytes) -> tuple[Ints, Ints]:
     text[references[kinds == ord("g")]] = ord(">")
     text[no_breaks], text[no_breaks + 1] = "\xa0".encode()
     rests = (references[kinds != ord("n")] + 1, references + 2, references + 3, ampersands + 4, no_breaks + 4)
-    return np.concatenate((*rests, no_breaks + 5)), no_breaks
+    numeric = references[kinds == ord("#")]
+    return np.concatenate((*rests, no_breaks + 5, numeric + 4)), no_breaks, numeric
 
 
 def _blank_idle_no_breaks(blank: Mask, no_breaks: Ints) -> None:

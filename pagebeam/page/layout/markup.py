@@ -15,17 +15,17 @@ VOID = frozenset({"br", "hr", "img"})  # these leave foreign content, so they ar
 _PROCESSING_INSTRUCTION = 0  # selectolax gives these no tag id
 _VERBATIM = tags.tag_ids({"xmp", "plaintext"})
 _DECLARATIONS = tags.tag_ids({"base", "meta", "link", "script"})
-_NOSCRIPT, _SVG, _TEMPLATE, _TITLE = map(tags.tag_id, ("noscript", "svg", "template", "title"))
+_MATH, _NOSCRIPT, _SVG, _TEMPLATE, _TITLE = map(tags.tag_id, ("math", "noscript", "svg", "template", "title"))
 # A button is kept, as accordions hold their headings in one.
 _REMOVED = frozenset(
     tags.tag_ids((tags.DROPPED | tags.VOID | {"-comment"}) - VOID - {"head", "button"})
     | _VERBATIM
-    | {_PROCESSING_INSTRUCTION}
+    | {_PROCESSING_INSTRUCTION, _MATH}
 )
 
 
 class Pruned(NamedTuple):
-    """A page's `<body>` as markup; the `<title>`, `<meta>` and like elements that it had anywhere; its `<noscript>`s."""
+    """A page's `<body>` as markup; its `<title>`, `<meta>` and like elements from anywhere; its `<noscript>`s."""
 
     markup: bytes
     declarations: list[LexborNode]
@@ -42,6 +42,9 @@ def prune(tree: LexborHTMLParser, scripting: bool = True) -> Pruned:
     declarations, fallbacks = [], []
     for node in [node for node in nodes if node.tag_id in removed]:
         tag = node.tag_id
+        if tag == _MATH:
+            _keep_formula_once(node)
+            continue
         if tag in _DECLARATIONS or (tag == _TITLE and not _names_a_picture(node)):
             declarations.append(node)
         elif tag == _NOSCRIPT:
@@ -56,6 +59,18 @@ def prune(tree: LexborHTMLParser, scripting: bool = True) -> Pruned:
         node.decompose(False)  # this only unlinks the node, which lives as long as the tree
     body = tree.body
     return Pruned((body.html or "" if body is not None else "<body></body>").encode(), declarations, fallbacks)
+
+
+def _keep_formula_once(math: LexborNode) -> None:
+    """Drop a formula's TeX source, and the drawn copy that KaTeX, MathJax and MediaWiki put beside its wrapper."""
+    for source in [node for part in math.iter() for node in part.iter() if node.tag == "annotation"]:
+        source.decompose(False)
+    if (wrapper := math.parent) is not None and math.next is None and math.prev is None:
+        for twin in (wrapper.next, wrapper.prev):
+            if twin is not None and twin.is_element_node and twin.attributes.get("aria-hidden") == "true":
+                twin.decompose(False)
+                wrapper.attrs["style"] = ""
+                break
 
 
 def _names_a_picture(title: LexborNode) -> bool:

@@ -21,15 +21,21 @@ MAIN, ARTICLE, KEEP, DROP, HIDDEN, PROPERTY = (1 << bit for bit in range(7, 13))
 AUTHOR, DATE, COMMENT = (1 << bit for bit in range(13, 16))
 # A tab or a folded section, which is hidden only until the reader asks for it.
 PANEL = 1 << 16
+# A word after which the next one tells what the element has, not what it is; and a note that belongs to the text.
+QUALIFIER, NOTE = 1 << 17, 1 << 18
 
 CHROME = NAV | HEADER | FOOTER | ASIDE | FORM | WIDGET
 
 WORD_FLAGS = {
-    NAV: "nav navbar navigation menu menus menubar submenu mainmenu topmenu megamenu breadcrumb breadcrumbs",
+    NAV: """nav navbar navigation topnav mainnav subnav sidenav menu menus menubar submenu mainmenu topmenu megamenu
+        navmenu sidemenu breadcrumb breadcrumbs""",
     HEADER: "header masthead",  # names a region, but no rule goes by it
     FOOTER: "footer",
-    ASIDE: "sidebar sidebars",
-    WIDGET: "cookie cookies cookiebar cookiebanner consent share sharing sharebar",
+    ASIDE: "sidebar sidebars leftsidebar rightsidebar",
+    WIDGET: """cookie cookies cookiebar cookiebanner cookienotice cookieconsent consent gdpr
+        share sharing sharebar sharebox sharebuttons socialshare sharethis sharedaddy""",
+    QUALIFIER: "has with no without",
+    NOTE: "footnote footnotes endnote endnotes sidenote",
     AUTHOR: """author authors byline bylines autor autoren auteur autore writer creator contributor contributors
         username authorname""",
     DATE: "date datum published pubdate publish posted postdate timestamp dateline datetime fecha time created",
@@ -42,6 +48,8 @@ TAG_FLAGS = {
     "footer": FOOTER | CERTAIN,
     "aside": ASIDE | CERTAIN,
     "form": FORM | CERTAIN,
+    "search": FORM | CERTAIN,
+    "dialog": WIDGET | CERTAIN,
     "main": MAIN,
     "article": ARTICLE,
     "time": DATE,
@@ -52,6 +60,7 @@ ROLE_TAGS = {
     "contentinfo": "footer",
     "complementary": "aside",
     "search": "form",
+    **dict.fromkeys(("dialog", "alertdialog"), "dialog"),
     "main": "main",
     "article": "article",
 }
@@ -131,6 +140,10 @@ class Names:
                 owners, keys = split_words(elements.data, attribute.starts, attribute.ends)
                 owners, word_flags = attribute.owners[owners], _FLAGS_OF_WORD[keys]
                 flagged = where(word_flags != 0)
+                before = flagged - 1
+                flagged = flagged[
+                    (word_flags[before] != QUALIFIER) | (owners[before] != owners[flagged]) | (before < 0)
+                ]
                 np.bitwise_or.at(flags, owners[flagged], word_flags[flagged])
                 found.append(Words(owners, keys))
             if attribute is custom:

@@ -17,7 +17,8 @@ _LONGEST_CELL = 1000
 class Shapes:
     """One entry for each block. Items, lists, rows and tables are named by numbers that differ; -1 means none.
 
-    `rows` has only rows of data. `wholes` numbers the plain lists and tables, which are kept or dropped as one.
+    `rows` has only rows of data; `headed` marks those of a table with a header. `wholes` numbers the plain lists and
+    tables, which are kept or dropped as one.
     """
 
     def __init__(self, layout: Layout) -> None:
@@ -61,6 +62,7 @@ class Shapes:
     def _read_tables(self, layout: Layout) -> None:
         elements = layout.elements
         self.rows = self.tables = self.columns = np.full(len(layout.starts), -1)
+        self.headed = np.zeros(len(layout.starts), np.bool_)
         cells = where(elements.named(tags.CELLS))
         if not len(cells):
             return
@@ -74,7 +76,8 @@ class Shapes:
             return found
 
         size = running(layout.sizes)
-        is_layout = (lasts - firsts > _MOST_BLOCKS_IN_PART) | (size[lasts] - size[firsts] > _LONGEST_CELL)
+        is_layout = lasts - firsts > _MOST_BLOCKS_IN_PART
+        is_layout |= (size[lasts] - size[firsts]) * (lasts - firsts) > _LONGEST_CELL
         has_header = any_in(table_of_cell, elements.named({"th"})[cells])
         is_layout &= ~has_header | (lasts - firsts > 4 * _MOST_BLOCKS_IN_PART)
         is_layout |= elements.holds(cells, tables) | (sums((self.levels > 0) | self.is_code, firsts, lasts) > 0)
@@ -87,6 +90,7 @@ class Shapes:
 
         cell_of_block = elements.nesting(cells).innermost(layout.tags)
         self.rows = np.append(np.where(is_data, row_of_cell, -1), -1)[cell_of_block]
+        self.headed = np.append(is_data & has_header, False)[cell_of_block]
         self.tables = np.append(table_of_cell, -1)[cell_of_block]
         self.columns = np.append(columns, -1)[cell_of_block]
         self._join_wholes(self.tables, self.rows < 0, len(elements.opens))
@@ -99,7 +103,8 @@ class Shapes:
 def heading_levels(layout: Layout, headings: Ints) -> Ints:
     """The digit in each heading's tag."""
     elements = layout.elements
-    return elements.data[elements.tag_starts[elements.opens[headings]] + 2].astype(np.intp) - ord("0")
+    levels: Ints = elements.data[elements.tag_starts[elements.opens[headings]] + 2].astype(np.intp) - ord("0")
+    return levels
 
 
 def _item_numbers(layout: Layout, items: Ints, owners: Ints) -> Ints:

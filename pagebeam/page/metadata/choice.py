@@ -56,7 +56,7 @@ def choose_metadata(
         pages.append(
             {
                 "canonical_url": _canonical_url(own, base),
-                "title": choose_title(own.titles, " ".join(headline.split()), is_h1, site),
+                "title": choose_title(own.titles, " ".join(headline.split()), is_h1, site) or None,
                 "description": own.description,
                 "authors": authors,
                 "published": published and published.day,
