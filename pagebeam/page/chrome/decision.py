@@ -121,7 +121,7 @@ def _settle_wholes(verdicts: Verdicts, layout: Layout, shapes: Shapes, scores: F
 
 def _keep_sequels(verdicts: Verdicts, layout: Layout, shapes: Shapes, scores: Floats, scored: Mask) -> None:
     """Keep doubtful paragraphs that follow a kept one with at most labels between: a text goes on past an advert.
-    The two must share their named wrapper; with two wrappers of one name, a lower score will do.
+    The two must share their named wrapper, or each lie in a section; in two wrappers of one name, a low score will do.
     """
     seen = where(scored & ((layout.sizes > _LONGEST_LABEL) | (shapes.levels > 0) | (layout.linked > 0)))
     is_paragraph = (layout.prose >= _LEAST_PARAGRAPH) & (scores > _TWIN_SCORE) & (shapes.levels == 0)
@@ -135,7 +135,9 @@ def _keep_sequels(verdicts: Verdicts, layout: Layout, shapes: Shapes, scores: Fl
         named = where((names > 0) & (sums(is_paragraph, layout.firsts, layout.lasts) > 0))
         wrappers, names = layout.elements.nesting(named), np.append(names[named], np.nan)
         own, other = wrappers.innermost(layout.tags[sequels]), wrappers.innermost(layout.tags[before])
-        fits = np.where(own == other, scores[sequels] > _SEQUEL_SCORE, names[own] == names[other])
+        in_section = layout.blocks_in(where(layout.elements.named({"article", "section"})))
+        fits = ((own == other) | (in_section[sequels] & in_section[before])) & (scores[sequels] > _SEQUEL_SCORE)
+        fits |= (own != other) & (names[own] == names[other])
         verdicts.settle(sequels[fits], True, _PART)
 
 
