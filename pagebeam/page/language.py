@@ -33,6 +33,6 @@ def language_of(prose: str, stated: str | None = None) -> str | None:
     for size in (_SAMPLE // 3, 2 * _SAMPLE):
         labels, chances = _model().predict(prose[:size].lower().replace("\n", " "))
         found = labels[0].removeprefix("__label__") if labels else None
-        if found == fallback or (labels and chances[0] > 0.95):
+        if found == fallback or (labels and chances[0] > 0.9):
             return found
     return found if labels and (chances[0] > _DOUBTFUL or fallback is None or len(prose) > _SAMPLE) else fallback

@@ -64,16 +64,16 @@ class Elements:
         self.data: Bytes = np.frombuffer(self.markup, np.uint8)
         marks, kinds, after_equals = map(np.concatenate, zip(*_find_marks(self.data), strict=True))
         begins, ends = _pair_brackets(kinds)
-        self.tag_starts, self.tag_ends = marks[begins], marks[ends] + 1
+        self.tag_starts, self.tag_ends = marks.take(begins), marks.take(ends) + 1
 
         after_bracket = load(self.data, self.tag_starts + 1)
         is_start = after_bracket.astype(np.uint8) != _SLASH
         self.opens = where(is_start)
-        self.codes = _TAGS[through_first_non_letter(after_bracket[self.opens])]
+        self.codes = _TAGS[through_first_non_letter(after_bracket.take(self.opens))]
         self._match_tags(is_start)
         self.roots = np.append(where(self.depths == 0), len(self.opens))
         self.page_of = np.arange(len(pages)).repeat(np.diff(self.roots))
-        self._find_attributes(marks, after_equals & (kinds == _QUOTE), begins[self.opens], ends[self.opens])
+        self._find_attributes(marks, after_equals & (kinds == _QUOTE), begins.take(self.opens), ends.take(self.opens))
 
     def _match_tags(self, is_start: Mask) -> None:
         steps = is_start * 2 - 1
@@ -89,18 +89,19 @@ class Elements:
         self.closes = partners[self.opens]
 
     def _find_attributes(self, marks: Ints, may_open: Mask, begins: Ints, ends: Ints) -> None:
-        quotes = where(may_open & covered(begins, ends, len(marks)))
         # A value that ends in `=` makes its closing quote look like an opening one: in a run of such, take every other.
-        order = np.arange(len(quotes))
-        true = where((order - np.maximum.accumulate(order * heads(quotes - order))) & 1 == 0)
-        quotes = quotes[true]
-        codes = _ATTRIBUTES[through_first_non_letter(load(self.data, marks[quotes] - 9).byteswap())]
-        known = where(codes > 0)
-        known = known[codes[known].astype(np.uint8).argsort(kind="stable")]
-        self._attribute_bounds = running(np.bincount(codes[known], minlength=len(ATTRIBUTE_NAMES))).tolist()
-        quotes = quotes[known]
-        owners = np.arange(len(begins)).repeat(np.diff(begins, append=len(marks)))[quotes]
-        self._attributes = Attribute(owners, marks[quotes] + 1, marks[quotes + 1])
+        seconds = where(may_open[1:] & may_open[:-1]) + 1
+        order = np.arange(len(seconds))
+        may_open[seconds[(order - np.maximum.accumulate(order * heads(seconds - order))) & 1 == 0]] = False
+        quotes = where(may_open)
+        codes = _ATTRIBUTES[through_first_non_letter(load(self.data, marks.take(quotes) - 9).byteswap())]
+        owners = np.arange(len(begins), dtype=np.int32).repeat(np.diff(begins, append=len(marks))).take(quotes)
+        known = where((codes > 0) & (quotes < ends.take(owners)))
+        codes = codes.take(known).astype(np.uint8)
+        known = known.take(codes.argsort(kind="stable"))
+        self._attribute_bounds = running(np.bincount(codes, minlength=len(ATTRIBUTE_NAMES))).tolist()
+        quotes = quotes.take(known)
+        self._attributes = Attribute(owners.take(known).astype(np.intp), marks.take(quotes) + 1, marks.take(quotes + 1))
 
     def named(self, names: Iterable[str]) -> Mask:
         """Which elements have one of these tags."""
@@ -162,6 +163,6 @@ def _pair_brackets(kinds: Bytes) -> tuple[Ints, Ints]:
     """The marks that begin and end tags. A broken name can hold `<`, but nothing but a tag's end is `>`."""
     begins, ends = where(kinds == _OPEN), where(kinds == _CLOSE)
     if len(begins) > len(ends):
-        brackets = where(kinds != _QUOTE)
-        begins = brackets[heads(kinds[brackets]) & (kinds[brackets] == _OPEN)]
+        brackets = kinds.compress(kinds != _QUOTE)
+        begins = begins.compress(heads(brackets).compress(brackets == _OPEN))
     return begins, ends

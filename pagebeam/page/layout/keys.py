@@ -50,4 +50,4 @@ class KeyTable:
 
     def __getitem__(self, keys: Keys) -> Ints:
         slots = hashed(keys, self._BITS, self._seed)
-        return np.where(self._keys[slots] == keys, self._values[slots], 0)
+        return np.where(self._keys.take(slots) == keys, self._values[slots], 0)

@@ -30,7 +30,7 @@ def running(values: Ints | Mask) -> Ints:
 def sums(values: Ints | Mask, starts: Ints, ends: Ints) -> Ints:
     """The sum of the values in each range."""
     before = running(values)
-    return before[ends] - before[starts]
+    return before.take(ends) - before.take(starts)
 
 
 def covered(starts: Ints, ends: Ints, size: int) -> Mask:
