@@ -34,7 +34,6 @@ _ALLOCATORS = {
     "MALLOC_MMAP_THRESHOLD_": str(32 * MB),
     "MALLOC_TRIM_THRESHOLD_": str(192 * MB),
     "MALLOC_TOP_PAD_": str(16 * MB),
-    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # transparent huge pages, where the system has them
     "ARROW_DEFAULT_MEMORY_POOL": "system",
 }
 
