@@ -7,7 +7,7 @@ from typing import Any
 from pagebeam.archives import files
 from pagebeam.archives.urls import is_http
 from pagebeam.cli.flags import add_flags, flag_of, settings_from
-from pagebeam.cli.page import one_record
+from pagebeam.cli.single import one_record
 from pagebeam.cli.terminal import tell
 from pagebeam.errors import PagebeamError
 from pagebeam.units.faults import SettingError

@@ -87,6 +87,8 @@ def run_pass(
     folder = Folder(settings.out)
     if look is None:
         files.delete(folder.summary)
+    else:
+        folder.check_claim()
     work = plan(settings, listed, look)
     if work.units or runner.only_launches:
         if runner.name == "local":
@@ -95,6 +97,7 @@ def run_pass(
         _run_plan(settings, runner, supervisor, work, report)
         if not _finishes_here(runner):
             return None if runner.only_launches else folder.read(folder.summary)
+        folder.check_claim()
         if {unit.name for unit in work.units} - {name.partition(".")[0] for name in folder.marker_names()}:
             raise JobError(f"the workers' parts are not in {folder}: on a cluster, all machines must share that folder")
     return finish(settings, work, supervisor.run)
@@ -107,7 +110,8 @@ def _finishes_here(runner: Runner) -> bool:
 
 def _run_plan(settings: Settings, runner: Runner, supervisor: Supervisor, work: Plan, report: Report) -> None:
     beam = import_beam()
-    from pagebeam.transforms.supervised import Deal, ExtractUnit, Finish, Gather
+    from pagebeam.transforms.spreading import Deal, Gather
+    from pagebeam.transforms.supervised import ExtractUnit, Finish
 
     folder = Folder(settings.out)
     settings = replace(settings, out=folder.root)

@@ -84,7 +84,9 @@ class Runner:
                 with suppress(argparse.ArgumentError):
                     kind._add_argparse_args(parser)
             if unknown := parser.parse_known_args(self.flags)[1]:
-                raise SettingError(f"unknown Beam option {' '.join(flag_names(unknown))}".strip())
+                raise SettingError(
+                    f"{' '.join(['unknown Beam option', *flag_names(unknown)])}: inputs and settings go before `--`"
+                )
         if self.name == "dataflow" and not self.dry_run and not is_url(settings.out):
             raise SettingError("Dataflow's workers cannot write to a folder of this machine; use a URL such as gs://")
         try:

@@ -11,7 +11,8 @@ import apache_beam as beam
 from pagebeam.archives import files
 from pagebeam.transforms.context import for_workers
 from pagebeam.transforms.counters import count
-from pagebeam.transforms.supervised import Deal, ExtractUnit, Finish, Gather
+from pagebeam.transforms.spreading import Deal, Gather
+from pagebeam.transforms.supervised import ExtractUnit, Finish
 from pagebeam.units.arrivals import files_of, open_for_arrivals, unit_for
 from pagebeam.units.faults import SettingError
 from pagebeam.units.folder import Folder

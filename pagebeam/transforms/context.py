@@ -9,9 +9,8 @@ from apache_beam.internal.cloudpickle import cloudpickle
 from apache_beam.options import pipeline_options as options
 
 from pagebeam.archives import files
-from pagebeam.units.faults import SettingError
 from pagebeam.units.plugins import Shipped, plugin_name
-from pagebeam.units.settings import SETTINGS, Settings
+from pagebeam.units.settings import Settings
 
 _STORE_OPTIONS = (options.S3Options, options.AzureOptions, options.HadoopFileSystemOptions)
 _GOOGLE_OPTIONS = ("project", "no_auth", "impersonate_service_account")
@@ -28,15 +27,6 @@ def in_dask_task() -> bool:
         return bool(sys.modules["distributed"].get_worker())
     except (KeyError, ValueError):
         return False
-
-
-def step_settings(step: str, values: dict[str, Any], allowed: tuple[str, ...]) -> Settings:
-    """The settings of a step, which refuses those that it would not obey."""
-    settings = Settings.of(values)
-    for name, setting in SETTINGS.items():
-        if name not in allowed and getattr(settings, name) != setting.default:
-            raise SettingError(f"{step} has no setting {name!r}; it takes {', '.join(allowed)}")
-    return settings
 
 
 def for_workers(settings: Settings, pipeline: beam.Pipeline) -> Settings:

@@ -9,7 +9,6 @@ from apache_beam.utils.windowed_value import WindowedValue
 from pagebeam.archives.record import Failure, Record, Skip
 from pagebeam.page.parser import BATCH_BYTES
 from pagebeam.schemas.parsed import Parsed
-from pagebeam.transforms.context import step_settings
 from pagebeam.transforms.counters import count, count_loss
 from pagebeam.transforms.process import settle_memory
 from pagebeam.units.extractor import Drafted, Extractor
@@ -25,7 +24,7 @@ class ExtractPages(beam.PTransform):
 
     def __init__(self, parser: Any = None, **settings: Any) -> None:
         super().__init__()
-        self._settings = step_settings("ExtractPages", {"parser": parser, **settings}, (*PARSING, *FILTERS))
+        self._settings = Settings.of_step("ExtractPages", {"parser": parser, **settings}, (*PARSING, *FILTERS))
         check_parser(self._settings)
 
     def expand(self, records: beam.PCollection[Record | Failure]) -> beam.PCollection[Parsed | Failure]:

@@ -12,7 +12,7 @@ from pagebeam.archives.reading import Reading
 from pagebeam.archives.record import Failure, Record, Skip
 from pagebeam.transforms.context import for_workers
 from pagebeam.transforms.counters import count, count_loss
-from pagebeam.transforms.supervised import Deal
+from pagebeam.transforms.spreading import Deal
 from pagebeam.units.boundary import attempt
 from pagebeam.units.faults import SettingError
 from pagebeam.units.listing import find_inputs

@@ -16,7 +16,7 @@ from pagebeam.page.options import EXTRAS
 from pagebeam.page.values import Page
 from pagebeam.schemas.parsed import Parsed
 from pagebeam.schemas.rows import page_id
-from pagebeam.transforms.context import for_workers, step_settings
+from pagebeam.transforms.context import for_workers
 from pagebeam.transforms.counters import count, count_loss
 from pagebeam.transforms.extract import ExtractInBatches
 from pagebeam.units.faults import SettingError
@@ -39,7 +39,7 @@ class WriteTables(beam.PTransform):
     def __init__(self, out: str | os.PathLike[str], **settings: Any) -> None:
         super().__init__()
         allowed = ("out", "extras", "without", "chunk_size", "overwrite")
-        self._settings = step_settings("WriteTables", {"out": out, **settings}, allowed)
+        self._settings = Settings.of_step("WriteTables", {"out": out, **settings}, allowed)
 
     def expand(self, results: beam.PCollection[Any]) -> beam.PCollection[str]:
         settings = for_workers(self._settings, results.pipeline)

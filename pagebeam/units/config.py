@@ -4,6 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from pagebeam.archives.urls import redact
 from pagebeam.units.faults import SettingError
 from pagebeam.units.settings import SETTINGS, Settings
 
@@ -14,7 +15,7 @@ def read_config(path: str) -> dict[str, Any]:
         values = tomllib.loads(Path(path).expanduser().read_text(encoding="utf-8-sig"))
         settings = Settings.of(values)
     except OSError as error:
-        raise SettingError(f"cannot read the config {path}: {error.strerror}") from None
+        raise SettingError(f"cannot read the config {redact(path)}: {error.strerror}") from None
     except UnicodeError:
         raise SettingError(f"{path} is not UTF-8 text") from None
     except tomllib.TOMLDecodeError as error:

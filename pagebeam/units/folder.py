@@ -109,6 +109,11 @@ class Folder:
         if not self.remote:
             shutil.rmtree(self.staged, ignore_errors=True)
 
+    def check_claim(self) -> None:
+        """Stop a job whose folder was removed under it: its lock and its settings went too."""
+        if self.read(self._settings) is None:
+            raise JobError(f"{self} was removed while the job ran")
+
     def keep_readable(self, tables: Iterable[Table]) -> None:
         """Give a table without rows an empty part, so that a query finds its columns; take it from one with rows."""
         for table in tables:

@@ -1,7 +1,7 @@
 """Every setting of a job, declared once: its flag, its config key, its check and its line in the manual."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from typing import Any
@@ -135,6 +135,15 @@ class Settings:
             for name in _OF_DEFAULT_PARSER:
                 if getattr(settings, name) != SETTINGS[name].default:
                     raise SettingError(f"{name} is a setting of the default parser, and cannot be used with `parser`")
+        return settings
+
+    @classmethod
+    def of_step(cls, step: str, values: Mapping[str, Any], allowed: Sequence[str]) -> "Settings":
+        """The settings of a Beam step, which refuses those that it would not obey."""
+        settings = cls.of(values)
+        for name, setting in SETTINGS.items():
+            if name not in allowed and getattr(settings, name) != setting.default:
+                raise SettingError(f"{step} has no setting {name!r}; it takes {', '.join(allowed)}")
         return settings
 
     @property

@@ -38,6 +38,8 @@ def test_the_closing_summary_accounts_for_every_record_and_file(tmp_path, capsys
         (["one.html", "-c", "no-such.toml"], "cannot read the config"),
         (["one.html", "--s3_secret_access_key=hunter2"], "Beam's options go after `--`"),
         (["one.html", "--", "--s3_secret=hunter2"], "unknown Beam option --s3_secret"),
+        (["one.html", "--", "two.html"], "go before `--`"),
+        (["one.html", "-c", "https://ida:hunter2@example.org/c.toml"], "cannot read the config"),
         (["one.html", "--", "--runner=NoSuchRunner"], "NoSuchRunner"),
         (["one.html", "--", "--runner=DaskRunner"], "needs --dask_client_address"),
         (["one.html", "--", "--runner=DataflowRunner", "--no_auth"], "use a URL"),

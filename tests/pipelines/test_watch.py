@@ -1,10 +1,12 @@
 import gzip
+import shutil
 from contextlib import closing
 
 import pytest
 
 from pagebeam.pipelines.runners import Runner
 from pagebeam.pipelines.watch import watch
+from pagebeam.units.faults import JobError
 from pagebeam.units.settings import Settings
 from tests.units.jobs import counts, mbox, page, pagebeam, start, summary, tables, titles, until, warc, write
 
@@ -63,3 +65,14 @@ def test_the_command_refuses_a_missing_folder_but_waits_for_a_pattern_until_stop
             job.terminate()
             job.communicate(timeout=60)
     assert (job.returncode, titles(out)) == (130, ["Tide one"])
+
+
+def test_a_job_stops_when_its_output_is_removed(tmp_path):
+    one, out = write(tmp_path / "in" / "one.html", page("one")), tmp_path / "out"
+    with watching(one.parent, out) as looks:
+        next(looks)
+        shutil.rmtree(out)
+        write(one, page("changed"))
+        with pytest.raises(JobError, match="was removed"):
+            next(looks)
+    assert not out.exists()

@@ -7,8 +7,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from pagebeam.archives.record import Record
-from pagebeam.cli.page import parse_record
 from pagebeam.cli.report.rendering import render
+from pagebeam.cli.single import parse_record
 from pagebeam.page.values import Block, Page
 from pagebeam.schemas.parsed import Parsed
 from pagebeam.units.settings import Settings
