@@ -11,7 +11,7 @@ import numpy as np
 from pagebeam.page.batch import Batch
 from pagebeam.page.draft import Draft
 from pagebeam.page.layout.keys import hashed
-from pagebeam.page.layout.names import Words
+from pagebeam.page.layout.words import Words
 from pagebeam.page.model.features import Features
 from pagebeam.page.model.outline import Tree
 from pagebeam.page.model.scoring import SLOT_BITS, Vocabulary
@@ -25,7 +25,6 @@ from training.variations import varied
 _VARIATIONS = 9
 _LEAST_SITES = 8
 _LEAST_COVERAGE = 0.6  # of the true text by the blocks; below it, the truth is of some other state of the page
-_MOST_BLOCKS = 2500
 _GROUP_NUMBERS = ("parents", "homes", "roots")
 
 
@@ -69,7 +68,7 @@ def _found(example: Example) -> float:
 
 def _example(site: str, draft: Draft, truth: dict[str, Any]) -> Example | None:
     batch = Batch([draft], Options(), None)
-    if not 1 < batch.seen.sum() <= _MOST_BLOCKS:
+    if batch.seen.sum() < 2:
         return None
     labels = label(batch.layout.texts(batch.seen.nonzero()[0]), truth)
     return None if np.isnan(labels.shares).all() else Example(site, batch.features(), labels)

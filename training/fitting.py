@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
-from pagebeam.page.layout.names import Words
+from pagebeam.page.layout.words import Words
 from pagebeam.page.model.features import Features
 from pagebeam.page.model.tokens import KIND_SHIFT, NAME, PATH, TAG, TEXT, TYPE
 from training.examples import Example, common_words, joined
@@ -16,11 +16,11 @@ from training.learner import Learner
 _PAGES = 16  # in a step
 _LEAST_STEPS = 200
 _RATE, _MUON_RATE, _DECAY = 0.003, 0.01, 0.05
-_VARIED = 0.7  # how often a page is drawn from among its variations
+_VARIED = 0.6  # how often a page is drawn from among its variations
 _WORD_DROP = {NAME: 0.3, TAG: 0.05, TEXT: 0.2, TYPE: 0.3, PATH: 0.3}
 _KIND_DROP = {NAME: 0.15, TEXT: 0.3, TYPE: 0.3, PATH: 0.3}  # how often all words of a kind go
 _POWER = 0.75  # of its number of words, as a block's weight
-_TRUST = 0.8  # in the teachers, against the labels
+_TRUST = 0.75  # in the teachers, against the labels
 _F1_WEIGHT = 0.5
 
 

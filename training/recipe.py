@@ -14,8 +14,8 @@ from training.examples import Example, examples_of
 from training.fitting import fit, taught
 
 _TEACHERS = 4
-_teacher = partial(fit, width=64, epochs=20, dropout=0.1)
-_student = partial(fit, width=24, epochs=48, dropout=0)
+_teacher = partial(fit, width=64, epochs=28, dropout=0.1)
+_student = partial(fit, width=24, epochs=52, dropout=0)
 
 _inherited: list[Callable[[Any], Any]] = []
 

@@ -22,7 +22,7 @@ _REWRITES = (
     (0.1, rb"(</?)h[1-6](?=[ >])", rb"\1div"),
     (0.1, rb"(</?)(?:ul|li)(?=[ >])", rb"\1div"),
 )
-_BARE = 0.3  # how often a plainer page is also small and shallow, as one written by hand is
+_BARE = 0.25  # how often a plainer page is also small and shallow, as one written by hand is
 _DECORATION = rb"</?(?:span|img|button|picture|i)(?: [^>]*)?>"
 
 

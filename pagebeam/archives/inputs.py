@@ -6,6 +6,7 @@ import os
 import re
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from stat import S_ISDIR, S_ISREG
 from urllib.parse import unquote, urlsplit
@@ -60,7 +61,8 @@ def list_inputs(inputs: Iterable[str], *, base_url: str | None = None, missing_o
                 raise InputError("an input is an empty string")
             if given.startswith("@") and not os.path.lexists(given):
                 for line in _lines(given[1:]):
-                    lister.add(_locate(line, given[1:], base_url), listed_in=given[1:])
+                    with suppress(*[NoMatchError] * missing_ok):
+                        lister.add(_locate(line, given[1:], base_url), listed_in=given[1:])
             else:
                 lister.add(given)
         except NoMatchError:

@@ -12,7 +12,7 @@ from pagebeam.page.draft import Draft
 from pagebeam.page.headings import read_headings
 from pagebeam.page.language import language_of
 from pagebeam.page.layout.blocks import Layout
-from pagebeam.page.layout.ranges import where
+from pagebeam.page.layout.ranges import sums, where
 from pagebeam.page.layout.shapes import KINDS, Shapes
 from pagebeam.page.links import in_content_at, read_links
 from pagebeam.page.metadata.choice import choose_metadata
@@ -20,6 +20,8 @@ from pagebeam.page.model.features import Features, describe
 from pagebeam.page.model.scoring import Model
 from pagebeam.page.options import Options
 from pagebeam.page.values import Block, Columns, Page
+
+MOST_BLOCKS = 4000  # the model has met no larger page, and needs 2 kB for each block: the rules alone judge such a one
 
 
 class Batch:
@@ -33,7 +35,9 @@ class Batch:
         self._ruled = np.array([draft.chrome != "none" for draft in drafts])
         self.scores = np.full(len(layout.starts), np.nan)
         modelled = np.array([draft.chrome == "model" for draft in drafts])
-        self.seen = modelled[layout.page_of] & ~self.rules.certain & ~self.rules.hidden
+        open_blocks = ~self.rules.certain & ~self.rules.hidden
+        modelled &= sums(open_blocks, layout.pages[:-1], layout.pages[1:]) <= MOST_BLOCKS
+        self.seen = modelled[layout.page_of] & open_blocks
         if model is not None and self.seen.any():
             self.scores[self.seen] = model.score(self.features())
         self.content, self._reasons = decide(

@@ -92,3 +92,6 @@ def test_a_pipe_is_refused_and_not_waited_for():
 
 def test_inputs_may_be_yet_to_come():
     assert listed("gone", "*.mbox", "box/cur", missing_ok=True) == ["box/cur/1"]
+    with open("coming.txt", "w") as lines:
+        lines.write("gone\nbox/cur\n")
+    assert listed("@coming.txt", missing_ok=True) == ["box/cur/1"]

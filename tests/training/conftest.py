@@ -2,7 +2,24 @@ import json
 
 import pytest
 
-WORDS = "rope tar oak keel mast tide quay sail wind salt gull net buoy chart hull deck".split()
+WORDS = [
+    "rope",
+    "tar",
+    "oak",
+    "keel",
+    "mast",
+    "tide",
+    "quay",
+    "sail",
+    "wind",
+    "salt",
+    "gull",
+    "net",
+    "buoy",
+    "chart",
+    "hull",
+    "deck",
+]
 
 
 @pytest.fixture(scope="session")

@@ -130,10 +130,9 @@ def _keep_sequels(verdicts: Verdicts, layout: Layout, shapes: Shapes, scores: Fl
     follows = (is_paragraph & verdicts.content)[before] & (layout.page_of[before] == layout.page_of[seen])
     sequels, before = seen[doubtful & follows], before[doubtful & follows]
     if len(sequels):
-        words = layout.names.words
-        names = np.bincount(words.owners, words.keys.astype(np.float64), len(layout.firsts))
+        names = layout.names.prints
         named = where((names > 0) & (sums(is_paragraph, layout.firsts, layout.lasts) > 0))
-        wrappers, names = layout.elements.nesting(named), np.append(names[named], np.nan)
+        wrappers, names = layout.elements.nesting(named), np.append(names[named], 0)
         own, other = wrappers.innermost(layout.tags[sequels]), wrappers.innermost(layout.tags[before])
         in_section = layout.blocks_in(where(layout.elements.named({"article", "section"})))
         fits = ((own == other) | (in_section[sequels] & in_section[before])) & (scores[sequels] > _SEQUEL_SCORE)
@@ -147,8 +146,7 @@ def _keep_parts(verdicts: Verdicts, layout: Layout, shapes: Shapes, free: Mask, 
     """
     elements = layout.elements
     below = np.arange(len(elements.opens)) > mains[elements.page_of]
-    sets_apart = elements.named({"div", "menu"})
-    sets_apart[layout.names.words.owners] = True
+    sets_apart = elements.named({"div", "menu"}) | (layout.names.prints > 0)
     structured = (shapes.wholes >= 0) | shapes.headed | layout.blocks_in(where(elements.named(_STRUCTURES) & below))
     vouched = elements.named({"article", "main"})[mains][layout.page_of] | shapes.headed
     parts = structured & ~layout.blocks_in(where(sets_apart & below))

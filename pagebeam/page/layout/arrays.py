@@ -36,6 +36,19 @@ def pieces(
     return pick(with_gaps, np.arange(0, 2 * count, 2), valid)
 
 
+def unpacked(texts: pa.Array) -> tuple[NDArray[np.uint8], NDArray[np.intp]]:
+    """The bytes of texts that `pieces` made, and where each begins and the last ends."""
+    _, offsets, values = texts.buffers()
+    places = np.frombuffer(offsets, np.int64, len(texts) + 1).astype(np.intp, copy=False)
+    return np.frombuffer(values or bytearray(), np.uint8, places[-1]), places
+
+
+def distinct(arrays: list[pa.Array]) -> tuple[NDArray[np.intp], pa.Array]:
+    """For each value of all the arrays, its place among the distinct values; and those."""
+    encoded = pc.call_function("dictionary_encode", [pa.concat_arrays(arrays)])
+    return np.frombuffer(encoded.indices.buffers()[1], np.int32, len(encoded)).astype(np.intp), encoded.dictionary
+
+
 def parted(run: bytes, empty_is_null: bool = False) -> pa.Array:
     r"""The texts of a run, each of which is followed by `END`.
 

@@ -1,17 +1,16 @@
 """What each element's tag, class, id, role and itemprop say about it.
 
-Names are cut into words, at camel case and at all but letters. The model reads the words; the rules and the metadata
-read the flags that some words, tags and roles stand for.
+The model reads the words of names; the rules and the metadata read the flags that some words, tags and roles stand for.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
 from pagebeam.html.visibility import is_hidden
+from pagebeam.page.layout.arrays import distinct, pieces, unpacked
 from pagebeam.page.layout.elements import DROP_ATTRIBUTE, KEEP_ATTRIBUTE, TAG_NAMES, Attribute, Elements
-from pagebeam.page.layout.keys import PADDING, Keys, KeyTable, key_of, load
-from pagebeam.page.layout.ranges import Bytes, Ints, cut, running, where
+from pagebeam.page.layout.keys import PADDING, KeyTable, hashed, key_of, load
+from pagebeam.page.layout.ranges import Ints, Mask, running, sums, where
+from pagebeam.page.layout.words import Words, split_words, words_of
 
 # Chrome, by what it is. A tag or a role says so for CERTAIN; a class or an id only suggests it.
 NAV, HEADER, FOOTER, ASIDE, FORM, WIDGET, CERTAIN = (1 << bit for bit in range(7))
@@ -66,38 +65,6 @@ ROLE_TAGS = {
 }
 
 _ENTRIES = frozenset({"li", "a", "span", "img", "i", "button"})
-_LONGEST_NAME = 200
-_BY_LENGTH = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64) & np.uint64(0x1F1F1F1F1F1F1F1F)
-
-
-class Words(NamedTuple):
-    """Words as keys, with the index of the element or the text that each belongs to."""
-
-    owners: Ints
-    keys: Keys
-
-
-def split_words(data: Bytes, starts: Ints, ends: Ints) -> Words:
-    """The words of the given ranges, each of which stands after a byte that is no letter."""
-    # The bytes after the last range serve as padding: `load` reads them and the keys mask them off.
-    starts, ends = np.append(starts - 1, len(data) - len(PADDING)), np.append(ends, len(data))
-    text, offsets = cut(data, starts, np.minimum(ends, starts + _LONGEST_NAME))
-    lower, upper = text - np.uint8(97) < 26, text - np.uint8(65) < 26
-    letter = lower | upper
-    joined = letter[1:] & letter[:-1] & ~(upper[1:] & lower[:-1])
-    firsts, lasts = where(letter[1:] ^ joined) + 1, where(letter[:-1] ^ joined)
-    sizes = lasts - firsts + 1
-    # A key has five bits of each of the first eight letters; the last letter and the length stand for the others.
-    keys = load(text, firsts) & _BY_LENGTH[np.minimum(sizes, 8)]
-    keys += (((text[lasts] & 31) + (sizes << 5)) << 45).view(np.uint64)
-    return Words(np.arange(len(starts) - 1).repeat(np.diff(firsts.searchsorted(offsets[:-1]))), keys)
-
-
-def words_of(texts: list[str]) -> Words:
-    """The words of each text."""
-    encoded = [b" " + text.encode(errors="replace") for text in texts]
-    bounds = running(np.array([len(text) for text in encoded], np.intp))
-    return split_words(np.frombuffer(b"".join((*encoded, PADDING)), np.uint8), bounds[:-1] + 1, bounds[1:])
 
 
 def _word_table() -> KeyTable:
@@ -110,7 +77,9 @@ _FLAGS_OF_TAG = np.array([TAG_FLAGS.get(name, 0) for name in TAG_NAMES])
 
 
 class Names:
-    """All `words`, and `flags` for each element. `tag_flags` repeats what its tag and role say; what its id says is
+    """`flags` and `prints` for each element. Prints are equal for equal words, and 0 for none.
+
+    `tag_flags` repeats what its tag and role say; what its id says is
     kept apart, in `id_flags`, for the rules to weigh.
     """
 
@@ -128,28 +97,22 @@ class Names:
         # A third of all names are those of a menu's entries, which tell nothing that the menu has not.
         classes, menus = elements.attribute("class"), where(elements.named({"nav"}))
         in_menu = elements.inside(menus)[elements.opens] & elements.named(_ENTRIES)
-        found = []
-        for attribute, flags in (
-            (custom, self.flags),
-            (classes.only(where(~in_menu[classes.owners])), self.flags),
-            (elements.attribute("id"), self.id_flags),
-            (itemprop, self.flags),
-            (role, self.flags),
-        ):
-            if len(attribute.owners):
-                owners, keys = split_words(elements.data, attribute.starts, attribute.ends)
-                owners, word_flags = attribute.owners[owners], _FLAGS_OF_WORD[keys]
-                flagged = where(word_flags != 0)
-                before = flagged - 1
-                flagged = flagged[
-                    (word_flags[before] != QUALIFIER) | (owners[before] != owners[flagged]) | (before < 0)
-                ]
-                np.bitwise_or.at(flags, owners[flagged], word_flags[flagged])
-                found.append(Words(owners, keys))
-            if attribute is custom:
+        ids = elements.attribute("id")
+        named = (custom, classes.only(where(~in_menu[classes.owners])), ids, itemprop, role)
+        # Most names repeat, so each is cut into words only once.
+        self._which, names = distinct([pieces(elements.data, one.starts - 1, one.ends) for one in named])
+        text, offsets = unpacked(names)
+        self._owners = np.concatenate([one.owners for one in named])
+        self._words = split_words(np.append(text, np.frombuffer(PADDING, np.uint8)), offsets[:-1] + 1, offsets[1:])
+        self._bounds = self._words.owners.searchsorted(np.arange(len(offsets)))
+        flags = _flags_of(self._words, len(offsets)).take(self._which)
+        for one, own in zip(named, np.split(flags, np.cumsum([len(one.owners) for one in named[:-1]])), strict=True):
+            (self.id_flags if one is ids else self.flags)[one.owners] |= own
+            if one is custom:
                 self.custom_chrome = self.flags & CHROME != 0
-        nothing = Words(np.empty(0, np.intp), np.empty(0, np.uint64))
-        self.words = Words(*map(np.concatenate, zip(nothing, *found, strict=True)))
+        self.prints = np.zeros_like(self.flags)
+        prints = sums(hashed(self._words.keys, 40), self._bounds[:-1], self._bounds[1:])
+        np.add.at(self.prints, self._owners, prints.take(self._which))
 
         self.flags[itemprop.owners] |= PROPERTY
         roles = [TAG_FLAGS.get(ROLE_TAGS.get(value.strip().lower(), ""), 0) for value in elements.values(role)]
@@ -157,7 +120,10 @@ class Names:
         self.flags[role.owners] |= self.tag_flags[role.owners]
         for name in ("hidden", "style"):
             attribute = elements.attribute(name)
-            hiding = [i for i, value in enumerate(elements.values(attribute)) if _hides(name, value)]
+            values = enumerate(elements.values(attribute))
+            hiding = [
+                i for i, value in values if (name == "hidden" or "none" in value.lower()) and is_hidden({name: value})
+            ]
             self.flags[attribute.owners[hiding]] |= HIDDEN
         self.flags[_only_waiting(elements, self.flags | self.id_flags, role)] &= ~HIDDEN
         # What the body is called describes the whole page; if it is hidden, it waits for a script to show it.
@@ -167,6 +133,26 @@ class Names:
             self.flags[kept] = self.flags[kept] & ~HIDDEN | KEEP
             self.flags[elements.attribute(DROP_ATTRIBUTE).owners] |= DROP
 
+    def words(self, chosen: Mask) -> Words:
+        """The words in the names of the chosen elements."""
+        names = where(chosen.take(self._owners))
+        firsts, lasts = self._bounds.take(self._which[names]), self._bounds.take(self._which[names] + 1)
+        before = running(lasts - firsts)
+        places = np.arange(before[-1]) + (firsts - before[:-1]).repeat(lasts - firsts)
+        return Words(self._owners[names].repeat(lasts - firsts), self._words.keys.take(places))
+
+
+def _flags_of(words: Words, count: int) -> Ints:
+    """What the words of each name say, but for those that follow a qualifier, as in `has-sidebar`."""
+    word_flags, flags = _FLAGS_OF_WORD[words.keys], np.zeros(count, np.intp)
+    flagged = where(word_flags != 0)
+    before = flagged - 1
+    flagged = flagged[
+        (word_flags[before] != QUALIFIER) | (words.owners[before] != words.owners[flagged]) | (before < 0)
+    ]
+    np.bitwise_or.at(flags, words.owners[flagged], word_flags[flagged])
+    return flags
+
 
 def _only_waiting(elements: Elements, flags: Ints, roles: Attribute) -> Ints:
     """The hidden elements that a reader gets to see: panels, regions, and the parts of a page that React streams."""
@@ -174,7 +160,3 @@ def _only_waiting(elements: Elements, flags: Ints, roles: Attribute) -> Ints:
     streamed = ids.owners[load(elements.data, ids.starts).astype(np.uint16) == key_of(b"S:")]
     regions = roles.owners[load(elements.data, roles.starts) << np.uint64(8) == key_of(b'\0region"')]
     return np.concatenate((where(flags & (HIDDEN | PANEL | CHROME) == HIDDEN | PANEL), streamed, regions))
-
-
-def _hides(name: str, value: str) -> bool:
-    return (name == "hidden" or "none" in value.lower()) and is_hidden({name: value})

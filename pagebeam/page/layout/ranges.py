@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pagebeam.page.layout.arrays import pieces
+from pagebeam.page.layout.arrays import pieces, unpacked
 
 Ints = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -56,9 +56,7 @@ def heads(values: Ints | Bytes) -> Mask:
 
 def cut(data: Bytes, starts: Ints, ends: Ints) -> tuple[Bytes, Ints]:
     """The ranges of `data` end to end, and where each begins and the last ends. One stops where the next starts."""
-    _, offsets, values = pieces(data, starts, ends).buffers()  # Arrow copies ranges ten times as fast as numpy
-    places = np.frombuffer(offsets, np.int64, len(starts) + 1).astype(np.intp, copy=False)
-    return np.frombuffer(values or bytearray(), np.uint8, places[-1]), places
+    return unpacked(pieces(data, starts, ends))  # Arrow copies ranges ten times as fast as numpy
 
 
 def strings(data: Bytes, starts: Ints, ends: Ints) -> list[str]:

@@ -9,8 +9,9 @@ from pagebeam.page.chrome.rules import Rules
 from pagebeam.page.layout.blocks import Layout
 from pagebeam.page.layout.elements import Attribute
 from pagebeam.page.layout.keys import KeyTable
-from pagebeam.page.layout.names import AUTHOR, COMMENT, DATE, split_words, words_of
+from pagebeam.page.layout.names import AUTHOR, COMMENT, DATE
 from pagebeam.page.layout.ranges import Ints, Mask, covered, cut, where
+from pagebeam.page.layout.words import split_words, words_of
 from pagebeam.page.metadata.authors import LABEL_WORDS
 
 # A block's distance is counted in blocks. From END on it lies at the end of the text; FAR is near none of the places.

@@ -9,9 +9,9 @@ from pagebeam.page.chrome.rules import Rules
 from pagebeam.page.draft import Draft
 from pagebeam.page.layout.blocks import Layout
 from pagebeam.page.layout.keys import Keys, hashed
-from pagebeam.page.layout.names import Words
 from pagebeam.page.layout.ranges import Floats, Ints, Mask, heads, running, sums, where
 from pagebeam.page.layout.shapes import Shapes
+from pagebeam.page.layout.words import Words
 from pagebeam.page.model.lettering import read_lettering
 from pagebeam.page.model.outline import Outline, Tree
 from pagebeam.page.model.tokens import TAG_KEYS, read_tokens
@@ -123,12 +123,10 @@ def _before_tag(layout: Layout, chosen: Ints) -> Ints:
 
 def _paths(layout: Layout) -> list[Keys]:
     """For each tag, numbers that stand for the tags, and for the tags and names, of all elements open after it."""
-    elements, words = layout.elements, layout.names.words
+    elements = layout.elements
     tags = hashed(TAG_KEYS, 40)[elements.codes] * (2 * elements.depths + 1)
-    names = tags.copy()
-    np.add.at(names, words.owners, hashed(words.keys, 40))
     paths = []
-    for numbers in (tags, names):
+    for numbers in (tags, tags + layout.names.prints):
         steps = np.zeros(len(elements.tag_starts), np.intp)
         steps[elements.opens] = numbers
         steps[elements.closes] -= numbers

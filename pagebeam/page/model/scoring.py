@@ -14,8 +14,8 @@ from threadpoolctl import ThreadpoolController
 
 from pagebeam.errors import PagebeamError
 from pagebeam.page.layout.keys import Keys, hashed
-from pagebeam.page.layout.names import Words
 from pagebeam.page.layout.ranges import Floats, Ints, heads, running, where
+from pagebeam.page.layout.words import Words
 from pagebeam.page.model.features import Features
 from pagebeam.page.model.network import chances
 from pagebeam.page.model.tokens import BAGS
@@ -79,7 +79,8 @@ class Model:
 
     def _linear(self, name: str, inputs: tuple[Floats, ...]) -> Floats:
         bias = np.full((1, len(inputs[0])), ONE, np.float32)
-        return (self._layers[name].T @ np.concatenate((*(rows.T for rows in inputs), bias))).T
+        columns: Floats = self._layers[name].T @ np.concatenate((*(rows.T for rows in inputs), bias))
+        return columns.T
 
     def layer(self, name: str, *inputs: Floats) -> Floats:
         rows = self._linear(name, inputs)
@@ -87,7 +88,8 @@ class Model:
         return np.rint(rows, out=rows)
 
     def chance(self, name: str, *inputs: Floats) -> Floats:
-        return np.rint(_CERTAINTY / 2 * (1 + np.tanh(self._linear(name, inputs) / (2 * ONE))))
+        rows: Floats = np.rint(_CERTAINTY / 2 * (1 + np.tanh(self._linear(name, inputs) / (2 * ONE))))
+        return rows
 
     def take(self, rows: np.ndarray, which: Ints) -> np.ndarray:
         return rows.T.take(which, 1).T

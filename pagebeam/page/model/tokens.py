@@ -1,4 +1,4 @@
-"""The words that the model reads: tags, the words of names, each text's first word and last byte, and the page's type."""
+"""The words that the model reads: tags, names, each text's first word and last byte, and the page's type."""
 
 from collections.abc import Sequence
 
@@ -8,8 +8,8 @@ from pagebeam.page.draft import Draft
 from pagebeam.page.layout.blocks import Layout
 from pagebeam.page.layout.elements import TAG_NAMES
 from pagebeam.page.layout.keys import Keys, key_of, load, through_first_non_letter
-from pagebeam.page.layout.names import Words, words_of
 from pagebeam.page.layout.ranges import Ints, where
+from pagebeam.page.layout.words import Words, words_of
 from pagebeam.page.model.outline import Outline
 
 # A key's top three bits tell its kind; the keys of `split_words` leave them free.
@@ -34,8 +34,7 @@ def read_tokens(layout: Layout, outline: Outline, tails: Keys, drafts: Sequence[
     elements, blocks = layout.elements, outline.blocks
     bags = _bags_of_elements(layout, outline)
     tagged = where(bags >= 0)
-    owners = bags[layout.names.words.owners]
-    named = where(owners >= 0)
+    names = layout.names.words(bags >= 0)
     links = layout.hrefs.only(where(bags[layout.links] >= 0))
     schemes = load(elements.data, links.starts) & np.uint64(0xFF)
 
@@ -48,7 +47,7 @@ def read_tokens(layout: Layout, outline: Outline, tails: Keys, drafts: Sequence[
     paths = words_of([draft.base.path for draft in drafts])
     parts = (
         (bags[tagged], TAG_KEYS[elements.codes[tagged]]),
-        (owners[named], marked(layout.names.words.keys[named], NAME)),
+        (bags[names.owners], marked(names.keys, NAME)),
         (bags[links.owners], marked(schemes, LINK)),
         (said, marked(opening, TEXT)),
         (said, marked(tails >> np.uint64(56), ENDING)),

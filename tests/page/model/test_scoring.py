@@ -19,7 +19,8 @@ LINKS = "".join(f'<div><a href="/{n}">Another story from along the coast, part {
 
 def unnamed(body):
     """A page in which no tag, class or role says what is chrome."""
-    return f"<title>Harbour wall leans</title><div>{LINKS}</div><div><h1>Harbour wall leans</h1>{body}</div><div>{LINKS}</div>"
+    title = "Harbour wall leans"
+    return f"<title>{title}</title><div>{LINKS}</div><div><h1>{title}</h1>{body}</div><div>{LINKS}</div>"
 
 
 def paragraphs(texts):
@@ -86,3 +87,9 @@ def test_a_file_that_holds_no_weights_is_named(tmp_path, name):
     np.save(tmp_path / "array.npy", np.arange(3))
     with pytest.raises(PagebeamError, match=name):
         parse_page("<p>Tides", weights=str(tmp_path / name))
+
+
+@pytest.mark.parametrize("copies", [900, 1500])
+def test_a_very_long_page_loses_none_of_its_text(copies):
+    texts = [f"{n}. {text}" for n, text in enumerate(STORY * copies)]
+    assert parse_page(f"<nav>{LINKS}</nav>{paragraphs(texts)}").content == "\n\n".join(texts)
