@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterator
 from copy import copy
 from functools import cached_property, lru_cache
+from importlib import import_module
 from types import TracebackType
 from typing import IO, Any
 
@@ -49,7 +50,9 @@ class Store:
             )
         try:
             system = FileSystems.get_filesystem(url)
-        except ValueError:
+            if scheme == "s3":
+                import_module("boto3")  # Beam knows the scheme even without its client
+        except (ValueError, ImportError):
             advice = f"install {_EXTRAS[scheme]}" if scheme in _EXTRAS else "it is no scheme that can be used here"
             raise OSError(errno.EINVAL, f"cannot use {scheme}://: {advice}") from None
         if scheme == "s3" and (self._options or not FileSystems._pipeline_options):

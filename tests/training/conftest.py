@@ -2,24 +2,7 @@ import json
 
 import pytest
 
-WORDS = [
-    "rope",
-    "tar",
-    "oak",
-    "keel",
-    "mast",
-    "tide",
-    "quay",
-    "sail",
-    "wind",
-    "salt",
-    "gull",
-    "net",
-    "buoy",
-    "chart",
-    "hull",
-    "deck",
-]
+WORDS = ["rope", "tar", "oak", "keel", "mast", "tide", "quay", "sail", "wind", "salt", "gull"]
 
 
 @pytest.fixture(scope="session")
@@ -29,7 +12,9 @@ def labelled(tmp_path_factory):
     folder.mkdir()
     with (folder / "pages.warc").open("w", newline="") as warc, (folder / "truth.jsonl").open("w") as truth:
         for n in range(24):
-            texts = [" ".join(WORDS[(n + p + i * (p + 1)) % 16] + "abcdefgh"[p] for i in range(60)) for p in range(6)]
+            texts = [
+                " ".join(WORDS[(n + p + i * (p + 1)) % len(WORDS)] + "abcdefgh"[p] for i in range(60)) for p in range(6)
+            ]
             parts = [
                 f'<div class="{name}"><p>{"<p>".join(texts[at : at + 3])}</div>'
                 for name, at in (("ballast", 0), ("story", 3))
