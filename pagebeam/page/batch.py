@@ -5,8 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from pagebeam.page.chrome.decision import REASONS, decide
+from pagebeam.page.chrome.decision import decide
 from pagebeam.page.chrome.rules import CONTENT, REGIONS, Rules
+from pagebeam.page.chrome.verdicts import REASONS
 from pagebeam.page.content import write
 from pagebeam.page.draft import Draft
 from pagebeam.page.headings import read_headings
