@@ -10,11 +10,11 @@ import boto3
 import duckdb
 import pytest
 from moto.server import ThreadedMotoServer
-from pagebeam.page.chrome.verdicts import REASONS
 
 from pagebeam import html
 from pagebeam.archives import files
 from pagebeam.cli import main
+from pagebeam.page.chrome.verdicts import REASONS
 
 FERRY = "https://www.example.com/news/ferry"
 DIFFERS = "not the content that the output holds"
