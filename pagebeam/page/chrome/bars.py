@@ -7,9 +7,9 @@ from pagebeam.page.layout.ranges import Floats, Ints, Mask, heads, sums, where
 
 _LIKELY, _CONFIDENT = 0.35, 0.7
 _MAIN_SHARE = 0.9
-_INSIDE, _OUTSIDE = 0.8, 2.5  # factors on the odds
-_POWER = 1.5
-_LEAST_ARTICLE, _STRAY_LINKS = 400, 8.0  # bytes of prose, and the factor for a block of links outside them
+_INSIDE, _OUTSIDE = 0.75, 2.2  # factors on the odds
+_POWER = 2
+_LEAST_ARTICLE, _STRAY_LINKS = 400, 30.0  # bytes of prose, and the factor for a block of links outside them
 
 
 def bars(layout: Layout, scores: Floats, in_main: Mask, threshold: float) -> Floats:
