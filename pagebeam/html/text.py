@@ -147,13 +147,12 @@ class _Writer:
                 self.run.append(" | " if node.prev else "")
             elif kind == _BREAK or (self.run and not self.run[-1].endswith("\n")):
                 self.run.append("\n")
+        elif kind <= _PARAGRAPH:
+            self.leave(node, kind)  # both ends of a line or a paragraph ask for the same gap
         else:
             if self.run:
                 self.flush()
-            if kind <= _PARAGRAPH:
-                if self.gap < kind:
-                    self.gap = kind
-            elif kind == _ITEM:
+            if kind == _ITEM:
                 self.gap, self.bullet = self.gap or 1, True
             elif kind == _BREAK:
                 self.gap = min(self.gap + 1, 2)
