@@ -122,6 +122,12 @@ class Elements:
         run, offsets = cut(self.data, attribute.starts, attribute.ends + 1)
         return run.tobytes().replace(b'"', END.encode()), offsets
 
+    def matching(self, attribute: Attribute, pattern: re.Pattern[bytes]) -> Attribute:
+        """Those of the attributes whose value, as written and in lower case, holds a match."""
+        run, offsets = self.raw_values(attribute)
+        found = offsets.searchsorted([match.start() for match in pattern.finditer(run.lower())], "right") - 1
+        return attribute.only(found[heads(found)])
+
     def value_map(self, name: str, chosen: Mask) -> dict[int, str]:
         """The value of an attribute on each of the chosen elements that has it."""
         attribute = self.attribute(name)

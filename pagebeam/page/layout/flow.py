@@ -37,8 +37,8 @@ def flow(elements: Elements, stands_for: Bytes, silent: Mask, verbatim: Mask) ->
     ends = np.append(elements.tag_starts[1:], len(elements.data))
     ends[silent] = starts[silent]
     filled = where(ends > starts)
-    text, offsets = cut(elements.data, starts[filled], ends[filled])
-    text, places = np.require(text, requirements="W"), running(ends - starts)
+    text = np.require(cut(elements.data, starts[filled], ends[filled])[0], requirements="W")
+    places = running(ends - starts)
     text[places[parts]] = stands_for[parts]
 
     blank = text <= SPACE

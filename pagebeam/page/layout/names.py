@@ -3,6 +3,8 @@
 The model reads the words of names; the rules and the metadata read the flags that some words, tags and roles stand for.
 """
 
+import re
+
 import numpy as np
 
 from pagebeam.html.visibility import is_hidden
@@ -65,6 +67,7 @@ ROLE_TAGS = {
 }
 
 _ENTRIES = frozenset({"li", "a", "span", "img", "i", "button"})
+_MAY_HIDE = re.compile(b"none")
 
 
 def _word_table() -> KeyTable:
@@ -79,8 +82,7 @@ _FLAGS_OF_TAG = np.array([TAG_FLAGS.get(name, 0) for name in TAG_NAMES])
 class Names:
     """`flags` and `prints` for each element. Prints are equal for equal words, and 0 for none.
 
-    `tag_flags` repeats what its tag and role say; what its id says is
-    kept apart, in `id_flags`, for the rules to weigh.
+    `tag_flags` repeats what its tag and role say; what its id says is kept apart, in `id_flags`, for the rules.
     """
 
     def __init__(self, elements: Elements, selectors: bool) -> None:
@@ -118,12 +120,9 @@ class Names:
         roles = [TAG_FLAGS.get(ROLE_TAGS.get(value.strip().lower(), ""), 0) for value in elements.values(role)]
         self.tag_flags[role.owners] |= np.array(roles, np.intp)
         self.flags[role.owners] |= self.tag_flags[role.owners]
-        for name in ("hidden", "style"):
-            attribute = elements.attribute(name)
-            values = enumerate(elements.values(attribute))
-            hiding = [
-                i for i, value in values if (name == "hidden" or "none" in value.lower()) and is_hidden({name: value})
-            ]
+        styles = elements.matching(elements.attribute("style"), _MAY_HIDE)
+        for name, attribute in (("hidden", elements.attribute("hidden")), ("style", styles)):
+            hiding = [i for i, value in enumerate(elements.values(attribute)) if is_hidden({name: value})]
             self.flags[attribute.owners[hiding]] |= HIDDEN
         self.flags[_only_waiting(elements, self.flags | self.id_flags, role)] &= ~HIDDEN
         # What the body is called describes the whole page; if it is hidden, it waits for a script to show it.

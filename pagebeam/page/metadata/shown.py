@@ -7,7 +7,6 @@ import numpy as np
 
 from pagebeam.page.chrome.rules import Rules
 from pagebeam.page.layout.blocks import Layout
-from pagebeam.page.layout.elements import Attribute
 from pagebeam.page.layout.keys import KeyTable
 from pagebeam.page.layout.names import AUTHOR, COMMENT, DATE
 from pagebeam.page.layout.ranges import Ints, Mask, covered, cut, where
@@ -80,7 +79,7 @@ class Shown:
         links = layout.open_places[layout.links]
         firsts = links.searchsorted(np.append(0, layout.ends)[lines])
         in_lines = covered(firsts, links.searchsorted(layout.ends[lines]), len(links))
-        flags[_profile_links(layout, layout.hrefs.only(where(in_lines)))] |= AUTHOR
+        flags[elements.matching(layout.hrefs.only(where(in_lines)), _PROFILE).owners] |= AUTHOR
         hinted = where(flags & (AUTHOR | DATE) != 0)
         hinted = hinted[~elements.inside(others)[elements.opens[hinted]]]
         is_date = np.zeros(len(flags), np.bool_)
@@ -167,12 +166,6 @@ def _distances(layout: Layout, headlines: Ints, leads: Ints, ends: Ints) -> Ints
         np.minimum.at(distances, blocks[fits], (handicap + np.maximum(-2 * steps, steps))[fits.nonzero()[1]])
     distances[headlines] = FAR
     return distances
-
-
-def _profile_links(layout: Layout, hrefs: Attribute) -> Ints:
-    """The links that lead to a person's page."""
-    text, offsets = cut(layout.elements.data, hrefs.starts, hrefs.ends + 1)  # with the quote, which parts them
-    return hrefs.owners[offsets.searchsorted([match.start() for match in _PROFILE.finditer(text.data)], "right") - 1]
 
 
 def _labelled(layout: Layout, lines: Ints) -> Ints:
