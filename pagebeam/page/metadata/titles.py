@@ -1,6 +1,7 @@
 """A page's own name, without its site's."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -20,8 +21,14 @@ _FRONT_PAGES = frozenset({"home", "homepage", "startseite", "accueil", "inicio",
 
 @lru_cache(1024)
 def _key(name: str) -> str:
-    key = name.lower().replace("&", "and").replace(" ", "").replace(".", "")
-    return (key if key.isalnum() else _NOT_LETTERS.sub("", key)).removeprefix("the").removeprefix("www")
+    """A name as its host might spell it.
+
+    >>> _key("The Grüne Ecke"), _key("gruene-ecke")
+    ('gruneecke', 'gruneecke')
+    """
+    key = unicodedata.normalize("NFKD", name.casefold()).replace("&", "and").replace(" ", "").replace(".", "")
+    key = (key if key.isalnum() else _NOT_LETTERS.sub("", key)).removeprefix("the").removeprefix("www")
+    return key.replace("ae", "a").replace("oe", "o").replace("ue", "u")
 
 
 class Site:

@@ -36,6 +36,10 @@ def source(head="", top=H1, end="", before=""):
 
 CASES = {
     "the host names the site": (source(f"<title>{TITLE} - Estuary Post</title>", ""), {"title": TITLE}),
+    "the host spells the site without its accents": (
+        source("<title>Tides « Éstuary Pöst</title>", ""),
+        {"title": "Tides"},
+    ),
     "the site comes first": (source(f"<title>Estuary Post » {TITLE}</title>", ""), {"title": TITLE}),
     "a dash of the title's own": (
         source("<title>Ferry is back - and it is on time</title>", ""),
