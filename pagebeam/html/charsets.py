@@ -20,6 +20,8 @@ _BOMS = {  # UTF-32's starts with UTF-16's, so it comes first
 }
 _ANY_BOM = tuple(_BOMS)
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_STRAY_BYTES = re.compile("[\udc80-\udcff]+")
+_NOT_ONE_BYTE = MULTI_BYTE | SHIFTING | WIDE | {"utf-8"}
 _JAPANESE_ESCAPE = re.compile(rb"\x1b(?:\$[@B]|\(I)")
 _KOREAN_ESCAPE = b"\x1b$)C"
 
@@ -83,7 +85,9 @@ def decode(
         name = lookup(label, mail) if label and whole <= _BY_CHANCE else None
         if name in MULTI_BYTE and "\ufffd" not in (text := to_text(body, name)):
             return Decoded(text, name, "transport")
-        return Decoded(to_text(body, "utf-8") if strays or cut else body, "utf-8", "utf-8")
+        if not strays and not cut:
+            return Decoded(body, "utf-8", "utf-8")
+        return Decoded(_mended_utf8(body, _labels(body, label, mail, markup)), "utf-8", "utf-8")
 
     seven_bit = not (whole or strays or cut)
     unmistakable = _by_shape(body, seven_bit, mail)
@@ -149,6 +153,16 @@ def _count_utf8(body: bytes) -> tuple[int, int, bool]:
         whole += used - len(text)
         start += used
     return whole, strays, False
+
+
+def _mended_utf8(body: bytes, labels: Iterator[tuple[str, str, Source]]) -> str:
+    """Under a one-byte label, the stray bytes are that encoding's: UTF-8 was pasted into older text."""
+    older = next((name for stated, name, _ in labels if name not in _NOT_ONE_BYTE and not means_ascii(stated)), None)
+    if older is None:
+        return to_text(body, "utf-8")
+    text, used = codecs.utf_8_decode(body, "surrogateescape", False)
+    text = _STRAY_BYTES.sub(lambda run: to_text(run[0].encode(errors="surrogateescape"), older), text)
+    return text + "\ufffd" * (used < len(body))
 
 
 def _by_shape(body: bytes, seven_bit: bool, mail: bool) -> str | None:

@@ -56,7 +56,19 @@ def test_the_order_of_evidence(text, codec, label, charset, source):
 
 def test_utf8_forgives_a_cut_end_and_a_stray_byte():
     assert decision("é é".encode()[:-1], label="latin1") == ("é \ufffd", "utf-8", "utf-8")
-    assert decision(b"\x92 " + RUSSIAN.encode(), label="latin1") == ("\ufffd " + RUSSIAN, "utf-8", "utf-8")
+    assert decision(b"\x92 " + RUSSIAN.encode(), label="utf-8") == ("\ufffd " + RUSSIAN, "utf-8", "utf-8")
+
+
+@pytest.mark.parametrize(
+    ("older", "codec", "label"),
+    [
+        ("Grüße, l’été ", "cp1252", "iso-8859-1"),
+        ("Да, он ", "cp1251", "windows-1251"),
+        ("<meta charset=iso-8859-2>Łódź ", "iso8859-2", "utf-8"),
+    ],
+)
+def test_text_under_a_one_byte_label_keeps_its_letters_beside_pasted_utf8(older, codec, label):
+    assert decision(older.encode(codec) + RUSSIAN.encode(), label=label) == (older + RUSSIAN, "utf-8", "utf-8")
 
 
 @pytest.mark.parametrize("padding", range(8188, 8193))
