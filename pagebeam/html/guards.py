@@ -15,7 +15,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pagebeam.errors import LimitError
 from pagebeam.html.lexbor import depth_of, subtrees, template_content, top_level
-from pagebeam.html.rehearsal import ATTRIBUTE, MAX_ATTRIBUTES, MAX_REOPENED, TOO_DEEP, rehearse
+from pagebeam.html.rehearsal import ATTRIBUTE, MAX_ATTRIBUTES, MAX_REOPENED, REOPENED_FOR_TAG, TOO_DEEP, rehearse
 from pagebeam.html.tags import FORMATTING
 from pagebeam.html.whitespace import SPACES
 from pagebeam.limits import MAX_BYTES, MAX_DEPTH
@@ -114,7 +114,7 @@ def _may_pile_up(markup: bytes) -> bool:
     lengths = (starts.take(places + 1, mode="clip") - starts.take(places))[steps > 0]
     weight = 1 + int(lengths.sum()) // (256 * len(lengths) + 1)  # attributes are copied with each reopened element
     steps[kinds == _kind("a")] = 0  # a link closes the one before it, so all of them count as one
-    return (1 + _most_open(kinds, steps)) * weight * tags > 4 * MAX_REOPENED
+    return (1 + _most_open(kinds, steps)) * weight * tags > 4 * MAX_REOPENED + REOPENED_FOR_TAG * tags
 
 
 def _most_open(kinds: "NDArray[np.int32]", steps: "NDArray[np.signedinteger]") -> int:

@@ -9,7 +9,7 @@ from pagebeam.html.tags import FORMATTING, HEADINGS, LINE_LEVEL, PARAGRAPH_LEVEL
 from pagebeam.limits import MAX_DEPTH
 
 MAX_ATTRIBUTES = 2048
-MAX_REOPENED = 250_000  # elements that no tag of their own stands for, beyond two for each tag
+MAX_REOPENED, REOPENED_FOR_TAG = 250_000, 2  # elements that no tag of their own stands for: in all, and more by tag
 _MAX_COMPARED = 100_000_000  # pairs of attributes, as the parser looks for repeats among open formatting elements
 _MAX_MOVED = 500_000_000  # bytes, as the parser gathers the stray text of a table in front of it
 
@@ -97,7 +97,7 @@ def rehearse(markup: bytes, scripting: bool) -> None:
         crowded = len(attributes) > 2 * MAX_ATTRIBUTES and _TOO_MANY_ATTRIBUTES.match(attributes)
         if crowded or len(merged) > MAX_ATTRIBUTES:
             raise LimitError(f"an element has more than the limit of {MAX_ATTRIBUTES:,} attributes")
-        if state.reopened > MAX_REOPENED + 2 * tags or state.compared > _MAX_COMPARED:
+        if state.reopened > MAX_REOPENED + REOPENED_FOR_TAG * tags or state.compared > _MAX_COMPARED:
             raise LimitError("too many formatting tags, such as <font> or <b>, are left open")
         if moved > _MAX_MOVED:
             raise LimitError("too much text stands in a table outside its cells")

@@ -112,5 +112,5 @@ def test_no_real_page_is_refused(shared):
 def test_a_large_tidy_page_is_spared_the_rehearsal(row, monkeypatch):
     rehearsed = []
     monkeypatch.setattr("pagebeam.html.guards.rehearse", lambda markup, _: rehearsed.append(len(markup)))
-    html.open(row * 30_000)
+    html.open(row * 300_000)
     assert rehearsed == []
