@@ -17,7 +17,7 @@ from pagebeam.page.ports import MetadataParser, PageParser, Structure, Structure
 from pagebeam.page.selectors import Selectors
 from pagebeam.page.values import Metadata, Page
 
-BATCH_BYTES = 6 << 20  # enough to spread numpy's cost for each call; more only costs memory
+BATCH_BYTES = 10 << 20  # enough to spread numpy's cost for each call; more only costs memory
 
 
 class DefaultPageParser:
