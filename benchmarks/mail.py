@@ -10,8 +10,6 @@ import email.policy
 import mailbox
 import os
 import random
-import subprocess
-import sys
 import tempfile
 from email.message import EmailMessage
 from pathlib import Path
@@ -19,7 +17,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 from bs4 import BeautifulSoup
-from timing import print_table
+from timing import print_table, run_python
 
 MESSAGES, DISTINCT = 20_000, 400
 WORDS = "the ferry leaves at high water and we shall walk round island before lunch if café is open on Saturday"
@@ -67,14 +65,10 @@ def plain_script(mbox: str, out: str) -> None:
 
 def measure(*command: object) -> tuple[int, float, int]:
     """The messages, CPU seconds and largest process in MB of a command that writes to the folder given last."""
-    with tempfile.TemporaryDirectory() as out, tempfile.TemporaryFile("w+") as log:
-        process = subprocess.Popen([sys.executable, *map(str, command), out], stdout=subprocess.DEVNULL, stderr=log)
-        _, status, used = os.wait4(process.pid, 0)
-        if status:
-            log.seek(0)
-            sys.exit(log.read())
+    with tempfile.TemporaryDirectory() as out:
+        used = run_python(*command, out)
         messages = sum(pq.read_metadata(part).num_rows for part in Path(out).glob("pages/*.parquet"))
-    return messages, used.ru_utime + used.ru_stime, used.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+    return messages, used.cpu, used.memory
 
 
 def main() -> None:

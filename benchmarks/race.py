@@ -16,7 +16,7 @@ from statistics import fmean
 import matplotlib.pyplot as plt
 import pyarrow.dataset as ds
 from peers import PEERS
-from timing import command_cpu, print_table
+from timing import print_table, run_python
 
 from training.corpus import read_corpus
 from training.scores import content_scores
@@ -28,9 +28,9 @@ OURS = "pagebeam"
 def run_ours(inputs: list[Path], out: Path) -> float:
     page = out.with_suffix(".html")
     page.write_text("<!doctype html><title>One</title><p>One small page.</p>")
-    start = [sys.executable, "-m", "pagebeam", "run", "--workers=1", "--overwrite", "-o", out]
-    start_up = command_cpu([*start, page])
-    return command_cpu([*start, *inputs]) - start_up
+    start = ["-m", "pagebeam", "run", "--workers=1", "--overwrite", "-o", out]
+    start_up = run_python(*start, page).cpu
+    return run_python(*start, *inputs).cpu - start_up
 
 
 def run_peer(name: str, inputs: list[Path], out: Path) -> float:

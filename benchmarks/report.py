@@ -2,20 +2,18 @@
 
 import hashlib
 import json
-import os
 import random
 import re
 import runpy
-import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
-from timing import print_table
+from timing import print_table, run_python
 
-PAGEBEAM = (sys.executable, "-m", "pagebeam")
+pagebeam = partial(run_python, "-m", "pagebeam")
 PAGES_IN_PART = 2000
 WORDS_IN_PAGE = 1000
 
@@ -47,26 +45,16 @@ def grow(out: Path, pages: int) -> None:
     (out / "summary.json").write_text(json.dumps(summary))
 
 
-def measure(*arguments: object) -> tuple[float, float, int]:
-    """A command's seconds on the clock and of CPU, and its peak memory in MB."""
-    start = time.perf_counter()
-    _, status, usage = os.wait4(subprocess.Popen([*PAGEBEAM, *map(str, arguments)]).pid, 0)
-    if status:
-        sys.exit(f"pagebeam {arguments[0]} failed")
-    peak = usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak
-
-
 def main(pages: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         sample, out, report = (Path(scratch, name) for name in ("sample", "out", "report.html"))
         runpy.run_path(str(Path(__file__).parents[1] / "examples" / "make_sample.py"))["main"](sample)
-        measure("run", sample / "crawl.warc.gz", "-o", out)
+        pagebeam("run", sample / "crawl.warc.gz", "-o", out)
         with ProcessPoolExecutor(1) as pool:  # this process stays small, as a child's peak starts at its parent's
             pool.submit(grow, out, pages).result()
         rows = [
-            ("inspect OUT", *measure("inspect", out, "-o", report)),
-            ("inspect OUT --url", *measure("inspect", out, "-o", report, "--url", "https://www.example.com/tides")),
+            ("inspect OUT", *pagebeam("inspect", out, "-o", report)),
+            ("inspect OUT --url", *pagebeam("inspect", out, "-o", report, "--url", "https://www.example.com/tides")),
         ]
     print_table((f"{pages:,} pages", "seconds", "CPU seconds", "peak MB"), rows)
 

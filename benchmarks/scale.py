@@ -6,8 +6,6 @@ Memory is that of the largest process. Linux only.
 
 import argparse
 import json
-import os
-import subprocess
 import sys
 import tempfile
 import threading
@@ -16,7 +14,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import cycle
 from pathlib import Path
 
-from timing import print_table
+from timing import print_table, run_python
 
 from pagebeam.units.listing import find_inputs
 from pagebeam.units.opening import opened
@@ -28,14 +26,8 @@ HEADER = ("job", "pages", "seconds", "CPU seconds", "peak MB")
 
 def job(name: str, source: object, out: Path, *flags: str) -> tuple[str, int, float, float, int]:
     """Run the command, and give a row of the table."""
-    started = time.perf_counter()
-    command = [sys.executable, "-m", "pagebeam", "run", str(source), "-o", str(out), *flags]
-    _, status, usage = os.wait4(subprocess.Popen(command, stderr=subprocess.DEVNULL).pid, 0)
-    seconds = time.perf_counter() - started
-    if status:
-        sys.exit(f"failed: {' '.join(command)}")
-    pages = json.loads((out / "summary.json").read_text())["pages"]
-    return name, pages, seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss // 1024
+    used = run_python("-m", "pagebeam", "run", source, "-o", out, *flags)
+    return name, json.loads((out / "summary.json").read_text())["pages"], *used
 
 
 def large_file(corpora: Path, scratch: Path, mb: int) -> None:

@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from timing import command_cpu, print_table
+from timing import print_table, run_python
 
 PIPELINE = """
 import sys
@@ -34,7 +34,7 @@ COMMAND = "pagebeam run"
 def cpu_of(name: str, inputs: list[Path], out: str) -> float:
     """The CPU seconds of one run."""
     start = ["-m", "pagebeam", "run", "--workers=1", "-o"] if name == COMMAND else ["-c", PIPELINE.format(name)]
-    return command_cpu([sys.executable, *start, out, *inputs])
+    return run_python(*start, out, *inputs).cpu
 
 
 def main() -> None:

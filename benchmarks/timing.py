@@ -2,9 +2,11 @@
 
 import os
 import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from pathlib import Path
+from typing import NamedTuple
 
 
 def cpu_seconds(jobs: Mapping[str, Callable[[], object]], rounds: int = 3) -> dict[str, float]:
@@ -25,9 +27,22 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     print()
 
 
-def command_cpu(command: Sequence[str | Path]) -> float:
-    """The CPU seconds of a command and of the processes that it waits for."""
-    before = os.times()
-    subprocess.run(command, check=True, capture_output=True)
-    after = os.times()
-    return after.children_user + after.children_system - before.children_user - before.children_system
+class Usage(NamedTuple):
+    """Seconds on the clock and of CPU, and the largest process in MB."""
+
+    seconds: float
+    cpu: float
+    memory: int
+
+
+def run_python(*arguments: object) -> Usage:
+    """What Python uses with these arguments, the processes that it waits for included."""
+    with tempfile.TemporaryFile("w+") as log:
+        start = time.perf_counter()
+        process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=log)
+        _, status, used = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        if status:
+            log.seek(0)
+            sys.exit(log.read() or f"failed: {arguments}")
+    return Usage(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss >> (20 if sys.platform == "darwin" else 10))

@@ -2,15 +2,12 @@
 
 import argparse
 import random
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from timing import cpu_seconds, print_table
+from timing import cpu_seconds, print_table, run_python
 
 import pagebeam
 from pagebeam.archives.inputs import list_inputs
@@ -84,13 +81,8 @@ def start_up() -> None:
             "`pagebeam page`": ["-m", "pagebeam", "page", page],
             "`pagebeam run`, one page": ["-m", "pagebeam", "run", page, "--overwrite", "-o", Path(scratch, "out")],
         }
-        print_table(("", "seconds"), ((name, min(wall(words) for _ in range(5))) for name, words in commands.items()))
-
-
-def wall(words: list[str | Path]) -> float:
-    start = time.perf_counter()
-    subprocess.run([sys.executable, *words], check=True, capture_output=True)
-    return time.perf_counter() - start
+        rows = [(name, min(run_python(*words).seconds for _ in range(5))) for name, words in commands.items()]
+    print_table(("", "seconds"), rows)
 
 
 if __name__ == "__main__":
