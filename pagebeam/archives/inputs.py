@@ -54,20 +54,19 @@ def list_inputs(inputs: Iterable[str], *, base_url: str | None = None, missing_o
     `base_url` goes before the relative lines of an @list. With `missing_ok`, an input that stands for no file yet is
     no error.
     """
-    lister = _Lister()
+    lister, forgiven = _Lister(), (NoMatchError,) if missing_ok else ()
     for given in map(os.fspath, inputs):
         try:
             if not given:
                 raise InputError("an input is an empty string")
             if given.startswith("@") and not os.path.lexists(given):
                 for line in _lines(given[1:]):
-                    with suppress(*[NoMatchError] * missing_ok):
+                    with suppress(*forgiven):
                         lister.add(_locate(line, given[1:], base_url), listed_in=given[1:])
             else:
                 lister.add(given)
-        except NoMatchError:
-            if not missing_ok:
-                raise
+        except forgiven:
+            continue
         except OSError as error:
             raise InputError(f"cannot read {_shown(given.removeprefix('@'))}: {error.strerror or error}") from None
     return list(lister.found.values())

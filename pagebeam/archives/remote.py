@@ -2,7 +2,6 @@
 
 import errno
 import io
-import re
 import shutil
 from collections.abc import Iterator
 from copy import copy
@@ -18,11 +17,9 @@ from apache_beam.options.pipeline_options import PipelineOptions
 
 from pagebeam.archives.blocks import Blocks
 from pagebeam.archives.sources import Source
-from pagebeam.archives.urls import redact
+from pagebeam.archives.urls import redact, scrubbed
 
 _CLIENTS = {"apache_beam", "azure", "boto3", "botocore", "google", "hdfs", "requests", "urllib3"}
-_SECRET_FLAG = re.compile(r"--\w*(?:key|secret|token|password|connection_string)\w*[= ](\S{4,})")
-_URL = re.compile(r"\w+://[^\s'\"]+")
 _EXTRAS = {"s3": "pagebeam[aws]", "gs": "pagebeam[gcp]", "azfs": "apache-beam[azure]", "hdfs": "apache-beam[hadoop]"}
 
 
@@ -36,7 +33,7 @@ class Store:
 
     def __init__(self, flags: tuple[str, ...]) -> None:
         self._options = PipelineOptions(list(flags)) if flags else None
-        self._errors = _AsOSError(_SECRET_FLAG.findall(" ".join(flags)))
+        self._errors = _AsOSError(flags)
 
     @cached_property
     def _s3(self) -> "_S3":
@@ -130,8 +127,8 @@ class _S3:
 class _AsOSError:
     """Turns the errors of each store's client into an OSError of one line, without credentials."""
 
-    def __init__(self, secrets: list[str]) -> None:
-        self._secrets = secrets
+    def __init__(self, flags: tuple[str, ...]) -> None:
+        self._flags = flags
 
     def __enter__(self) -> None:
         pass
@@ -146,7 +143,4 @@ class _AsOSError:
         if isinstance(error, FileNotFoundError) or getattr(error, "code", None) == 404:
             raise FileNotFoundError(errno.ENOENT, "no such object or bucket") from None
         text = str(getattr(error, "strerror", None) or getattr(error, "message", None) or error)
-        text = _URL.sub(lambda url: redact(url[0]), " ".join(text.split()))
-        for secret in self._secrets:
-            text = text.replace(secret, "***")
-        raise OSError(errno.EIO, text[:500]) from None
+        raise OSError(errno.EIO, " ".join(scrubbed(text, self._flags).split())[:500]) from None

@@ -3,6 +3,8 @@
 import hashlib
 import os
 import re
+from collections.abc import Iterable
+from itertools import pairwise
 
 # A password may hold an unescaped "/", "?" or "#", and is then told from a port by not being a number.
 _URL = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]+://)(?:[^/?#]*@|[^/?#:[]*:(?!\d*+(?:[/?#]|$))[^@]*@)?(.*)", re.DOTALL)
@@ -15,6 +17,7 @@ _SIGNING = re.compile(
 )
 _PASSWORD = re.compile(r".*(?:pass(?:w(?:or)?d)?|pwd?)", re.IGNORECASE)
 _SECRET = re.compile(r"token|key|secret|auth|sig|cred|session|jwt|hmac|code|ticket|policy", re.IGNORECASE)
+_SECRET_FLAG = re.compile("key|secret|token|password|connection_string")
 _OPAQUE = re.compile(r"[\w%+=~-]{24,}|eyJ.*")
 
 
@@ -54,6 +57,15 @@ def redact(path: str) -> str:
         if not (signed and _SIGNING.fullmatch(name)) and not _PASSWORD.fullmatch(name)
     ]
     return url[1] + place + ("?" + "&".join(kept) if kept else "")
+
+
+def scrubbed(message: str, flags: Iterable[str]) -> str:
+    """Another library's message, without the credentials that it may quote from URLs or from Beam's `flags`."""
+    words = [word for flag in flags for word in (flag.split("=", 1) if flag.startswith("-") else [flag])]
+    for name, value in pairwise(words):
+        if name.startswith("-") and _SECRET_FLAG.search(name) and value and not value.startswith("--"):
+            message = message.replace(value, "***")
+    return re.sub(r"\w+://[^\s'\"]+", lambda url: redact(url[0]), message)
 
 
 def _hidden(value: str, name: str) -> str:

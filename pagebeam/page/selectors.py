@@ -6,7 +6,7 @@ from pagebeam.html.document import Document, check_selector
 from pagebeam.html.text import node_text
 from pagebeam.page.layout.elements import DROP_ATTRIBUTE, KEEP_ATTRIBUTE
 from pagebeam.page.options import Options, SiteSelectors
-from pagebeam.page.urls import Base
+from pagebeam.page.urls import Base, domains_of
 
 _WITH_ATTRIBUTE = re.compile(r"(.*[^\\])@([\w:.-]+)\s*", re.S)
 
@@ -43,9 +43,8 @@ class Selectors:
         for attribute in (KEEP_ATTRIBUTE, DROP_ATTRIBUTE):  # a page cannot mark itself
             for node in document.css(f"[{attribute}]"):
                 del node.attrs[attribute]
-        labels = (host or "").rstrip(".").split(".")
-        domains = (".".join(labels[start:]) for start in range(len(labels)))
-        for group in (self._everywhere, *(self._sites[domain] for domain in domains if domain in self._sites)):
+        sites = [self._sites[domain] for domain in domains_of(host) if domain in self._sites]
+        for group in (self._everywhere, *sites):
             for attribute, selectors in ((KEEP_ATTRIBUTE, group.keep), (DROP_ATTRIBUTE, group.drop)):
                 for node in document.css(",".join(selectors)) if selectors else ():
                     target = document.tree.body if node.tag == "html" else node

@@ -9,6 +9,16 @@ import can_ada
 _NO_URL = SimpleNamespace(href="", hostname="")
 
 
+def domains_of(host: str | None) -> list[str]:
+    """A host and each domain above it.
+
+    >>> domains_of("www.example.org.")
+    ['www.example.org', 'example.org', 'org']
+    """
+    labels = (host or "").rstrip(".").split(".")[-127:]  # no name in the DNS has more
+    return [".".join(labels[start:]) for start in range(len(labels))]
+
+
 class Base:
     """What a page's relative URLs are resolved against: its `<base href>`, else its own URL.
 

@@ -1,18 +1,15 @@
 """Running a pipeline beside the main thread, which stays free for progress and for Ctrl-C."""
 
-import re
 import threading
 from collections.abc import Callable
-from itertools import pairwise
 from typing import Any
 
-from pagebeam.archives.files import redact
+from pagebeam.archives.urls import scrubbed
 from pagebeam.pipelines.runners import Runner
 from pagebeam.units.boundary import attempt
 from pagebeam.units.faults import JobError
 
 _TICK = 0.2
-_SECRET = re.compile("key|secret|token|password|connection_string")
 
 
 def launch(pipeline: Any, runner: Runner, on_tick: Callable[[], None]) -> None:
@@ -34,13 +31,4 @@ def launch(pipeline: Any, runner: Runner, on_tick: Callable[[], None]) -> None:
         if results and not failures:
             attempt("", None, results[0].cancel)
     if failures[0]:
-        raise JobError(f"the pipeline failed: {_scrubbed(failures[0].message, runner.flags)}")
-
-
-def _scrubbed(message: str, flags: tuple[str, ...]) -> str:
-    """A runner's message without the credentials that it may quote."""
-    words = [word for flag in flags for word in (flag.split("=", 1) if flag.startswith("-") else [flag])]
-    for name, value in pairwise(words):
-        if name.startswith("-") and _SECRET.search(name) and value and not value.startswith("--"):
-            message = message.replace(value, "***")
-    return re.sub(r"\w+://[^\s'\"]+", lambda url: redact(url[0]), message)
+        raise JobError(f"the pipeline failed: {scrubbed(failures[0].message, runner.flags)}")

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from pagebeam.archives import files
 from pagebeam.archives.inputs import InputFile
+from pagebeam.archives.mail import maildir
 from pagebeam.archives.reading import splittable
 from pagebeam.units.fingerprint import WHOLE, fingerprint
 from pagebeam.units.unit import Receipt
@@ -33,7 +34,7 @@ def follow_moves(listed: Mapping[str, InputFile], read: dict[str, list[Receipt]]
         read[source] = read.pop(old)
         for receipt in read[source]:
             receipt.key, receipt.was, receipt.source = receipt.key or old, old, source
-            receipt.stale = _mail_folder(old) != _mail_folder(source)  # its label has changed
+            receipt.stale = maildir.folder_of(old) != maildir.folder_of(source)  # its label has changed
 
 
 def mark_changes(file: InputFile, receipts: Sequence[Receipt], appending: bool) -> None:
@@ -135,9 +136,3 @@ def _is_missing(path: str) -> bool:
     except OSError as error:
         return isinstance(error, FileNotFoundError | NotADirectoryError)
     return False
-
-
-def _mail_folder(path: str) -> str | None:
-    """The name of the Maildir folder that a path is a message of."""
-    folder, last = os.path.split(os.path.dirname(path))
-    return os.path.basename(folder) if last in ("cur", "new") else None

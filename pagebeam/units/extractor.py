@@ -11,11 +11,12 @@ from pagebeam.html.charsets import decode
 from pagebeam.html.guards import check_size
 from pagebeam.page.parser import DefaultPageParser, works_in_batches
 from pagebeam.page.ports import MetadataParser, PageParser, StructureParser, TextExtractor
+from pagebeam.page.urls import Base
 from pagebeam.page.values import Page
 from pagebeam.schemas.parsed import Parsed
 from pagebeam.units.boundary import attempt
 from pagebeam.units.faults import SettingError
-from pagebeam.units.filters import Filters, host_of
+from pagebeam.units.filters import Filters
 from pagebeam.units.plugins import load_plugin, plugin_name
 from pagebeam.units.settings import Settings
 
@@ -89,7 +90,7 @@ class Extractor:
         url = page.url or record.url
         known: dict[str, Any] = {
             "url": url,
-            "host": page.host or (url and host_of(url)),
+            "host": page.host or Base(url).host,
             "charset": decoded.charset,
             "charset_source": decoded.source,
             "html": page.html or (decoded.text if self._wants_html and is_markup else None),

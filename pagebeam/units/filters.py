@@ -2,17 +2,8 @@
 
 import re
 
-import can_ada
-
+from pagebeam.page.urls import Base, domains_of
 from pagebeam.units.settings import Settings
-
-
-def host_of(url: str) -> str | None:
-    """The host of a URL as a browser reads it: in lower case, and in Punycode."""
-    try:
-        return str(can_ada.parse(url).hostname).rstrip(".")
-    except (TypeError, ValueError):
-        return None
 
 
 class Filters:
@@ -35,8 +26,7 @@ class Filters:
             return False
         if not self._hosts and not self._skip_hosts:
             return True
-        labels = (host_of(url) or "").split(".")[-127:]  # no name in the DNS has more
-        domains = {".".join(labels[i:]) for i in range(len(labels))}
+        domains = set(domains_of(Base(url).host))
         return not domains & self._skip_hosts and (not self._hosts or bool(domains & self._hosts))
 
     def want_language(self, language: str | None) -> bool:

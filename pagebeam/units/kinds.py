@@ -116,9 +116,9 @@ def _host(value: str) -> str:
     name = value.removeprefix("*").strip(".")
     if not re.fullmatch(r"[^\s/:*?#@]+|\[[\da-fA-F:.]+\]", name):
         raise ValueError(f"{value!r} is not a host name such as example.org")
-    from pagebeam.units.filters import host_of
+    from pagebeam.page.urls import Base
 
-    return host_of(f"http://{name}/") or name
+    return Base(f"http://{name}/").host or name
 
 
 def _language(value: str) -> str:

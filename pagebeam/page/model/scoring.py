@@ -111,8 +111,9 @@ class Model:
 @cache
 def load_model(path: str | None = None) -> Model:
     """The shipped model, or the one in a file that `training` wrote."""
+    path = path or str(SHIPPED)
     try:
-        with np.load(path or SHIPPED, allow_pickle=False) as file:
+        with np.load(path, allow_pickle=False) as file:
             arrays = dict(file)
     except (OSError, ValueError, TypeError, EOFError, BadZipFile) as error:
         raise PagebeamError(
