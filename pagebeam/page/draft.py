@@ -57,13 +57,15 @@ def draft_html(document: Document, url: str | None, options: Options, selectors:
     """This uses the document up."""
     decoded = document.decoded
     fields = selectors.fields(document)
+    if document.tree.body is None:
+        document = _without_frames(document)
     for scripting in (True, False):
         if selectors.overrule:
             selectors.mark(document, Base(url).host)
         markup, declarations, fallbacks = prune(document.tree, scripting)
         if not scripting or not _text_is_in_noscript(document, fallbacks, len(markup)):
             break
-        document = Document(decoded.utf8, encoding="utf-8", xhtml=xhtml, scripting=False)
+        document = Document(document.decoded.utf8, encoding="utf-8", xhtml=xhtml, scripting=False)
     assert document.tree.root is not None
     stated = read_stated(document.tree.root, declarations)
     source = decoded.text if "html" in options.extras else None
@@ -74,6 +76,16 @@ def draft_html(document: Document, url: str | None, options: Options, selectors:
 def forwarded_texts(forwarded: Iterable[tuple[str, str]]) -> list[str]:
     """The text of each message that a mail carries."""
     return [body.strip() if media_type == PLAIN_TEXT else html.text(body) for media_type, body in forwarded]
+
+
+def _without_frames(frameset: Document) -> Document:
+    """The page for readers without frames, where a frameset holds one that is more than a notice."""
+    source = "".join(node.text() for node in frameset.css("noframes"))
+    if len(_NOT_TEXT.sub("", source)) < LEAST_MAIN_TEXT:
+        return frameset
+    for node in frameset.css("frameset, noframes"):
+        node.decompose(False)
+    return Document(f"{frameset.tree.html}<body>{source}")
 
 
 def _text_is_in_noscript(document: Document, fallbacks: list[LexborNode], size: int) -> bool:
