@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+SEAM = "\n<!--next part-->\n"  # between the inline parts of a message's HTML body
+
 
 @dataclass(frozen=True, slots=True)
 class Attachment:

@@ -13,6 +13,7 @@ from pagebeam import html
 from pagebeam.archives.record import Failure, Record
 from pagebeam.html.charsets import decode
 from pagebeam.html.document import Document, check_selector
+from pagebeam.page.draft import PLAIN_TEXT, XHTML
 from pagebeam.page.values import Metadata
 from pagebeam.transforms.context import in_dask_task
 from pagebeam.transforms.counters import count, count_loss
@@ -21,6 +22,7 @@ from pagebeam.transforms.process import settle_memory
 from pagebeam.units.boundary import attempt
 from pagebeam.units.faults import SettingError
 from pagebeam.units.opening import check_parser
+from pagebeam.units.seams import closed_at_seams
 from pagebeam.units.settings import Settings
 
 ERRORS = "errors"
@@ -44,8 +46,8 @@ class _OnDocument(beam.DoFn):
             yield record, result
 
     def _apply(self, record: Record) -> Any:
-        body, is_xhtml = record.body, record.content_type == "application/xhtml+xml"
-        if record.content_type == "text/plain":
+        body, is_xhtml = closed_at_seams(record.body, record.content_type), record.content_type == XHTML
+        if record.content_type == PLAIN_TEXT:
             body = f"<pre>\n{escape(decode(body, label=record.charset, url=record.url, markup=False).text)}</pre>"
         with Document(body, label=record.charset, url=record.url, fragment=self._fragment, xhtml=is_xhtml) as document:
             return self._result(document)

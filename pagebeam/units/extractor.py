@@ -18,6 +18,7 @@ from pagebeam.units.boundary import attempt
 from pagebeam.units.faults import SettingError
 from pagebeam.units.filters import Filters
 from pagebeam.units.plugins import load_plugin, plugin_name
+from pagebeam.units.seams import closed_at_seams
 from pagebeam.units.settings import Settings
 
 _FILTERED = Skip("filter")
@@ -70,20 +71,20 @@ class Extractor:
         return self.finish([drafted])[0] if isinstance(drafted, Drafted) else drafted
 
     def _draft(self, record: Record) -> Drafted:
-        message = record.message
+        message, body = record.message, closed_at_seams(record.body, record.content_type)
         if self._in_batches:
             draft = self._parser.prepare(
-                record.body,
+                body,
                 record.url,
                 label=record.charset,
                 media_type=record.content_type,
                 mail=message is not None,
-                forwarded=message.forwarded if message else (),
+                forwarded=[(kind, closed_at_seams(text, kind)) for kind, text in message.forwarded] if message else (),
             )
             return Drafted(record, draft)
-        check_size(len(record.body))
+        check_size(len(body))
         is_markup = record.content_type != "text/plain"
-        decoded = decode(record.body, label=record.charset, url=record.url, markup=is_markup)
+        decoded = decode(body, label=record.charset, url=record.url, markup=is_markup)
         page = self._parser.parse(decoded.text, record.url)
         if not isinstance(page, Page):
             raise TypeError(f"the parser gave {type(page).__name__}, not a pagebeam.Page")

@@ -7,6 +7,7 @@ from pagebeam.archives.record import Skip
 from pagebeam.units.extractor import Extractor
 from pagebeam.units.faults import SettingError
 from pagebeam.units.settings import Settings
+from tests.archives.samples import mime, multipart, read, text
 from tests.units.jobs import page
 from tests.units.traps import Shouting
 
@@ -75,3 +76,17 @@ def test_a_parser_that_gives_no_page_fails_its_record():
 def test_what_cannot_work_is_refused_at_once(settings, words):
     with pytest.raises(SettingError, match=words):
         Extractor(Settings.of(settings))
+
+
+@pytest.mark.parametrize("second", [text(b"Two"), text(b"Two", b"html")], ids=["plain", "html"])
+@pytest.mark.parametrize(
+    "left_open", [b"", b"<!--[if mso]>", b"<div hidden><table><td>", b"<footer>", b"<style>p{}", b'<a href="x', b"<h1>"]
+)
+def test_what_one_part_of_a_message_leaves_open_takes_nothing_from_the_next(tmp_path, left_open, second):
+    parts = multipart(b"mixed", text(b"One" + left_open, b"html"), second)
+    [record] = read(tmp_path / "a", mime(parts))
+    assert extract(record).page.content == "One\n\nTwo"
+    [record] = read(
+        tmp_path / "b", mime(multipart(b"mixed", b"Content-Type: message/rfc822\n\n" + mime(parts), boundary=b"c"))
+    )
+    assert extract(record).page.text == "One\n\nTwo"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pagebeam.archives.mail import transfer
 from pagebeam.archives.mail.fields import first
 from pagebeam.archives.mail.mime import HTML, Part
-from pagebeam.archives.record import Attachment
+from pagebeam.archives.record import SEAM, Attachment
 from pagebeam.html import charsets
 from pagebeam.html.plain import to_markup
 
@@ -71,7 +71,8 @@ def read_body(message: Part) -> Body:
     main = next((i for i, decoded in enumerate(decodings) if not decoded.text.isascii()), 0)
     charset, source = decodings[main].charset, decodings[main].source
     label = charset if source in ("meta", "detected") else parts[main].label
-    return Body("\n\n".join(texts), "text/html" if is_html else "text/plain", charset, source, label, files)
+    joint, media_type = (SEAM, "text/html") if is_html else ("\n\n", "text/plain")
+    return Body(joint.join(texts), media_type, charset, source, label, files)
 
 
 def _plain_text(text: str, part: Part, files: list[Attachment]) -> str:
