@@ -21,6 +21,7 @@ from pagebeam.page.urls import Base
 
 PLAIN_TEXT, XHTML = "text/plain", "application/xhtml+xml"
 
+_USUAL_ELEMENT = 80  # bytes of markup
 _NOT_TEXT = re.compile(r"<(?:style|script).*?(?:</s\w+>|\Z)|<[^>]*>?|\s+", re.S | re.I)
 
 
@@ -29,6 +30,7 @@ class Draft:
     """A page that is parsed, but not yet laid out. `forwarded` is None unless it is mail."""
 
     markup: bytes
+    elements: int
     url: str | None
     base: Base
     chrome: str
@@ -42,15 +44,16 @@ class Draft:
 
     @property
     def size(self) -> int:
-        """About how many bytes this holds."""
-        return len(self.markup) + len(self.html or "") + 2000
+        """Its share of a batch, in bytes. A batch's memory goes by elements, so dense markup counts for more."""
+        return max(len(self.markup), _USUAL_ELEMENT * self.elements) + len(self.html or "") + 2000
 
 
 def draft_plain(body: bytes | str, url: str | None, encoding: str | None, label: str | None) -> Draft:
     """Plain text has no chrome."""
     check_size(len(body))
     decoded = decode(body, encoding=encoding, label=label, url=url, markup=False)
-    return Draft(to_markup(decoded.text), url, Base(url), "none", decoded.charset, decoded.source)
+    markup = to_markup(decoded.text)
+    return Draft(markup, markup.count(b"<") // 2, url, Base(url), "none", decoded.charset, decoded.source)
 
 
 def draft_html(document: Document, url: str | None, options: Options, selectors: Selectors, xhtml: bool) -> Draft:
@@ -62,7 +65,7 @@ def draft_html(document: Document, url: str | None, options: Options, selectors:
     for scripting in (True, False):
         if selectors.overrule:
             selectors.mark(document, Base(url).host)
-        markup, declarations, fallbacks = prune(document.tree, scripting)
+        markup, elements, declarations, fallbacks = prune(document.tree, scripting)
         if not scripting or not _text_is_in_noscript(document, fallbacks, len(markup)):
             break
         document = Document(document.decoded.utf8, encoding="utf-8", xhtml=xhtml, scripting=False)
@@ -70,7 +73,7 @@ def draft_html(document: Document, url: str | None, options: Options, selectors:
     stated = read_stated(document.tree.root, declarations)
     source = decoded.text if "html" in options.extras else None
     base = Base(url, stated.base_href)
-    return Draft(markup, url, base, options.chrome, decoded.charset, decoded.source, stated, fields, source)
+    return Draft(markup, elements, url, base, options.chrome, decoded.charset, decoded.source, stated, fields, source)
 
 
 def forwarded_texts(forwarded: Iterable[tuple[str, str]]) -> list[str]:

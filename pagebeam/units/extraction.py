@@ -34,7 +34,7 @@ class Extraction:
 
     def run(self) -> Outcome:
         """Write the unit's parts."""
-        limit = self._task.unit.limit
+        limit, full = self._task.unit.limit, BATCH_BYTES // 16**self._task.failed_batches
         with self._parts:
             for place, record in self._records():
                 self._slot.say(Step.PARSE, *place, len(record.body), self._pages)
@@ -45,7 +45,7 @@ class Extraction:
                 self._batch.append(drafted)
                 self._places.append(place)
                 self._batch_bytes += drafted.size
-                if self._batch_bytes >= BATCH_BYTES or self._pages + len(self._batch) == limit:
+                if self._batch_bytes >= full or self._pages + len(self._batch) == limit:
                     self._finish_batch()
                     if self._pages == limit:
                         break

@@ -89,14 +89,15 @@ class Supervisor:
         """Run the unit until a worker survives it.
 
         After a death, a fresh worker probes from the suspect on. A record is blamed when it kills that one too, so a
-        worker that was killed from outside costs no page. All bad records are found in that one pass.
+        worker that was killed from outside costs no page. All bad records are found in that one pass. Records
+        that are too much only together get smaller batches.
         """
         blamed: dict[Place, Blame] = {}
         suspect: Place | None = None
-        unexplained = 0
+        unexplained = failed_batches = 0
         while True:
             with self._child() as child:
-                result = child.run(Task(unit, scratch, blamed, suspect))
+                result = child.run(Task(unit, scratch, blamed, suspect, failed_batches))
             if not isinstance(result, Death):
                 if suspect is None:
                     return result
@@ -112,6 +113,7 @@ class Supervisor:
             elif (unexplained := unexplained + 1) >= _MOST_UNEXPLAINED_DEATHS:
                 source = unit.pieces[result.doing.piece].file.source
                 raise JobError(f"workers keep failing on {source}, and no one record is the cause: {result.message}")
+            failed_batches += step == Step.BATCH
             if on_record or step == Step.BATCH:
                 suspect = place
 

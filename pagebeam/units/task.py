@@ -18,12 +18,16 @@ class Blame(NamedTuple):
 
 
 class Task(NamedTuple):
-    """Extract a unit into `scratch`; or, as a probe, try its records one by one from a place on, and write nothing."""
+    """Extract a unit into `scratch`; or, as a probe, try its records one by one from a place on, and write nothing.
+
+    `failed_batches` counts the workers that this unit has lost in a batch. Each makes the batches smaller.
+    """
 
     unit: Unit
     scratch: str
     blamed: Mapping[Place, Blame]
     probe_from: Place | None = None
+    failed_batches: int = 0
 
 
 class Outcome(NamedTuple):

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -109,3 +110,12 @@ def test_the_views_of_a_page_agree(body, options):
         assert link.in_content == (link.region == "content")
         if link.in_content and link.text != "alt":  # a link around several blocks has the flag of the first
             assert (link.text or "").lstrip("\u200b\u3000\xa0 ").partition(" ")[0] in content
+
+
+@pytest.mark.parametrize(
+    ("body", "media_type"), [("a<p>b</p>" * 1900, None), ("a\n\n" * 3000, "text/plain")], ids=["html", "plain"]
+)
+def test_a_batch_of_dense_pages_holds_few_of_them(body, media_type):
+    waiting = iter([(body, None)] * 1000)
+    next(parse_pages(waiting, media_type=media_type, chrome="rules"))
+    assert len(list(waiting)) > 900

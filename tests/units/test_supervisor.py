@@ -34,6 +34,13 @@ def test_a_record_past_the_memory_cap_is_an_error(tmp_path):
     assert (titles(out), counts(out)["errors"]) == (["Tide 0", "Tide 2"], {"memory": 1})
 
 
+def test_records_that_pass_the_memory_cap_only_together_are_all_kept(tmp_path):
+    swelling = f"<base href=/{'a' * 10_000}/>" + "<a href=b>c</a>" * 300  # 3 MB of URLs
+    crawl, out = trapped(tmp_path / "crawl.warc", dict.fromkeys(range(150), swelling), 150), tmp_path / "out"
+    assert pagebeam("run", crawl, "-o", out, "--memory-mb=600", "--without=links") == 0
+    assert counts(out) == {"records": 150, "pages": 150, "skipped": {}, "errors": {}}
+
+
 def test_a_worker_that_is_killed_from_outside_costs_no_page(tmp_path):
     gate, out = tmp_path / "gate", tmp_path / "out"
     crawl = trapped(tmp_path / "crawl.warc", {5: f"WAIT {gate} "})

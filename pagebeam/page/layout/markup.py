@@ -25,9 +25,12 @@ _REMOVED = frozenset(
 
 
 class Pruned(NamedTuple):
-    """A page's `<body>` as markup; its `<title>`, `<meta>` and like elements from anywhere; its `<noscript>`s."""
+    """A page's `<body>` as markup, with about its number of `elements`; its `<title>`, `<meta>` and like elements from
+    anywhere; its `<noscript>`s.
+    """
 
     markup: bytes
+    elements: int
     declarations: list[LexborNode]
     fallbacks: list[LexborNode]
 
@@ -58,7 +61,8 @@ def prune(tree: LexborHTMLParser, scripting: bool = True) -> Pruned:
             node.insert_before(code)
         node.decompose(False)  # this only unlinks the node, which lives as long as the tree
     body = tree.body
-    return Pruned((body.html or "" if body is not None else "<body></body>").encode(), declarations, fallbacks)
+    markup = (body.html or "" if body is not None else "<body></body>").encode()
+    return Pruned(markup, len(nodes), declarations, fallbacks)
 
 
 def _keep_formula_once(math: LexborNode) -> None:
