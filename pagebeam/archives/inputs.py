@@ -44,6 +44,11 @@ class InputFile:
     def source(self) -> str:
         return redact(self.path)
 
+    @property
+    def unreached(self) -> bool:
+        """Whether the listing found only a name: a dangling link, or a closed folder."""
+        return self.version == ""
+
     def __repr__(self) -> str:
         return f"InputFile({self.source!r}, {self.size}, {self.version!r}, {self.named})"
 

@@ -34,7 +34,8 @@ def follow_moves(listed: Mapping[str, InputFile], read: dict[str, list[Receipt]]
         read[source] = read.pop(old)
         for receipt in read[source]:
             receipt.key, receipt.was, receipt.source = receipt.key or old, old, source
-            receipt.stale = maildir.folder_of(old) != maildir.folder_of(source)  # its label has changed
+            # Its label has changed; or its new name may tell a format that its bytes did not.
+            receipt.stale = maildir.folder_of(old) != maildir.folder_of(source) or receipt.unknown == [old]
 
 
 def mark_changes(file: InputFile, receipts: Sequence[Receipt], appending: bool) -> None:
@@ -86,7 +87,7 @@ def _inode(path: str) -> tuple[int, int] | None:
 
 
 def _moves(gone: Mapping[str, Receipt], new: Mapping[str, InputFile]) -> Iterator[tuple[str, str]]:
-    """Pairs of a path that no longer exists and a new file that starts with its bytes.
+    """Pairs of a path that has lost its bytes and a new file that starts with them.
 
     A file can grow and move between two looks: a crawler ends `x.warc.gz.open` and renames it.
     """
@@ -107,7 +108,7 @@ def _moves(gone: Mapping[str, Receipt], new: Mapping[str, InputFile]) -> Iterato
             by_stem[os.path.splitext(old)[0]],
         ):
             del index[old]
-        return _is_missing(old)
+        return _has_left(old, receipt)
 
     unmatched = []
     for source, file in new.items():
@@ -130,9 +131,10 @@ def _moves(gone: Mapping[str, Receipt], new: Mapping[str, InputFile]) -> Iterato
                 break
 
 
-def _is_missing(path: str) -> bool:
+def _has_left(path: str, receipt: Receipt) -> bool:
+    """Whether the bytes that were read are gone from a path, which may hold another file by now."""
     try:
         files.stat(path)
     except OSError as error:
         return isinstance(error, FileNotFoundError | NotADirectoryError)
-    return False
+    return fingerprint(path, receipt.size).digest not in (None, receipt.digest)

@@ -41,6 +41,9 @@ def plan(settings: Settings, listed: Mapping[str, InputFile], look: Look | None 
     left_alone = {by_name[name] for name in ledger.unread} | {s for s in unsettled if not splittable(listed[s])}
 
     read = ledger.by_source()
+    # A link that has come to lead nowhere, as to a disk that is not mounted, is a file that is gone.
+    unreached = {s for s, receipts in read.items() if s in listed and listed[s].unreached and not receipts[0].failure}
+    listed = {source: file for source, file in listed.items() if source not in unreached}
     follow_moves(listed, read)
     for source, receipts in read.items():
         if source in listed and source not in left_alone:

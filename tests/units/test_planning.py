@@ -261,3 +261,33 @@ def test_a_file_that_was_passed_over_in_its_folder_fails_once_it_is_named(job):
     inputs, out, run = job
     assert run(inputs / "notes.bin") == 1
     assert counts(out)["errors"] == {"limit": 1, "unknown_format": 1}
+
+
+def test_the_rows_of_a_link_that_has_come_to_lead_nowhere_stay(job):
+    inputs, out, run = job
+    (inputs / "linked.html").symlink_to(target := write(out.with_name("disk") / "a.html", page("linked")))
+    assert run() == 0
+    before = tables(out)
+    target.parent.rename(away := out.with_name("away"))
+    assert run() == 0
+    assert (tables(out), summary(out)["gone_files"]["count"]) == (before, 1)
+    away.rename(target.parent)
+    assert run() == 0
+    assert (tables(out), summary(out)["gone_files"]["count"]) == (before, 0)
+
+
+def test_a_file_that_moved_and_left_its_name_to_another_is_not_doubled(tmp_path):
+    inbox, out = write(tmp_path / "inbox.eml", mail("old")), tmp_path / "out"
+    assert pagebeam("run", inbox, "-o", out) == 0
+    kept = inbox.rename(tmp_path / "kept.eml")
+    write(inbox, mail("new"))
+    assert pagebeam("run", kept, "-o", out) == 0
+    assert titles(out) == ["Mail old"]
+
+
+def test_a_file_of_no_known_format_is_looked_at_again_under_a_new_name(job):
+    inputs, out, run = job
+    odd = write(inputs / "odd.php", b"Warning: no such key\n" + page("odd"))
+    assert run() == 0 and "Tide odd" not in titles(out)
+    odd.rename(inputs / "odd.html")
+    assert run() == 0 and "Tide odd" in titles(out)
