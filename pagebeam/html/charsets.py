@@ -24,7 +24,10 @@ _STRAY_BYTES = re.compile("[\udc80-\udcff]+")
 _NOT_ONE_BYTE = MULTI_BYTE | SHIFTING | WIDE | {"utf-8"}
 _JAPANESE_ESCAPE = re.compile(rb"\x1b(?:\$[@B]|\(I)")
 _KOREAN_ESCAPE = b"\x1b$)C"
+_HIGH_WORD = re.compile(rb"[\x81-\xff]{4,}")
+_ASCII = bytes(range(128))
 
+_LEAST_EVIDENCE = 24  # bytes
 _FAR_MORE = 4  # valid continuation bytes for each stray byte that is forgiven; other encodings stay well under 1
 _BY_CHANCE = 12  # more continuation bytes than this are not valid UTF-8 by chance
 _BLOCK = 8192
@@ -198,8 +201,16 @@ def _reads_as(body: bytes, name: str) -> bool:
     if name in WIDE:  # any markup, space or line end would hold a zero byte
         return b"\0" in body or not (body.isascii() or b"</" in body or len(body) % 2)
     sample = body[:1_000_000]
+    if name == "windows-1252":  # servers say this by default, and it reads any byte
+        return not _is_other_script(sample)
     text = to_text(sample, name).removesuffix("\ufffd")
     return text.count("\ufffd") * 10 <= len(text) - len(text.encode("ascii", "ignore"))
+
+
+def _is_other_script(body: bytes) -> bool:
+    """Whether most bytes past ASCII make whole words, which the accented letters of Latin text never do."""
+    in_words = sum(len(run) for run in _HIGH_WORD.findall(body) if len(set(run)) > 2)
+    return in_words > _LEAST_EVIDENCE and 2 * in_words > len(body.translate(None, _ASCII))
 
 
 def _detect(body: bytes, url: str | None, markup: bool) -> str:

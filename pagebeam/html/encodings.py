@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from webencodings import LABELS, PYTHON_NAMES
 
 # The web forbids these, because they can hide markup in plain ASCII.
-_MAIL_ONLY = {
+_SEVEN_BIT = {
     "utf-7": "utf-7",
     "unicode-1-1-utf-7": "utf-7",
     "csunicode11utf7": "utf-7",
@@ -14,11 +14,13 @@ _MAIL_ONLY = {
     "csiso2022kr": "iso-2022-kr",
     "hz-gb-2312": "hz-gb-2312",
 }
+_DOS = {f"{prefix}{page}": f"ibm{page}" for prefix in ("ibm", "cp") for page in (437, 850, 852)}
+_MAIL_ONLY = _SEVEN_BIT | _DOS
 
 MULTI_BYTE = frozenset({"gbk", "gb18030", "big5", "shift_jis", "euc-jp", "euc-kr"})
 
 # In these, ASCII bytes need not stand for ASCII characters.
-SHIFTING = frozenset({"iso-2022-jp", *_MAIL_ONLY.values()})
+SHIFTING = frozenset({"iso-2022-jp", *_SEVEN_BIT.values()})
 WIDE = frozenset({"utf-16le", "utf-16be", "utf-32le", "utf-32be"})
 
 _CODECS = PYTHON_NAMES | {"gbk": "gb18030", "iso-2022-jp": "iso2022_jp_ext"}

@@ -147,3 +147,13 @@ def test_html5lib_encodings(shared):
                     different.append((label, decoded.source))
     assert count == 82
     assert different == [(b"euc-jp", "utf-8")]  # valid UTF-8 outranks a <meta> here, and not in a browser
+
+
+@pytest.mark.parametrize(("text", "codec"), [(RUSSIAN, "cp1251"), (RUSSIAN, "koi8-r"), (JAPANESE, "euc-jp")])
+def test_a_latin_label_on_another_script_is_passed_over(text, codec):
+    assert decision(text.encode(codec), label="iso-8859-1")[::2] == (text, "detected")
+
+
+def test_rows_of_signs_do_not_contradict_a_latin_label():
+    text = f"{'—' * 40} {'·' * 40} {FRENCH}"
+    assert decision(text.encode("cp1252"), label="iso-8859-1") == (text, "windows-1252", "transport")
