@@ -9,7 +9,7 @@ from pagebeam.archives.mail.fields import decode_words
 _TOKEN = re.compile(
     r"(?P<word>=\?[^?\s]{1,64}\?[bBqQ]\?[^?]*+\?=)"
     r'|"(?P<quoted>(?:[^"\\]++|\\.){0,64}+)"'
-    r"|\((?P<comment>(?:[^()\\]|\\.|\([^()]*+\))*+)\)?"
+    r"|\((?P<comment>(?:[^()\\]|\\.|\([^()]*+\))*+(?=\))|[^<]*+)\)?"
     r"|<(?P<angle>[^<>]*+)>?"
     r"|(?P<end>[,;])|(?P<group>:)"
     r'|(?P<atom>(?:\[[^][]{0,200}+]|[^"(<,;:=])++|.)',
@@ -39,7 +39,7 @@ def parse_addresses(text: str) -> list[Mailbox]:
     for token in _TOKEN.finditer(text):
         kind = token.lastgroup
         if kind == "end" or (kind == "angle" and angle and "@" in angle and phrase == "" and "@" in token[0]):
-            boxes.append(_mailbox(phrase, written, comment, angle))
+            boxes.append((_mailbox(phrase, written, comment, angle), bool(angle)))
             phrase, written, comment, angle = "", "", "", None
         if kind == "angle":
             angle = token[kind]
@@ -54,15 +54,15 @@ def parse_addresses(text: str) -> list[Mailbox]:
                 re.sub(r"\\(.)", r"\1", token[kind]) if kind == "quoted" and "\\" in token[0] else token[kind or 0]
             )
             written += token[0]
-    boxes.append(_mailbox(phrase, written, comment, angle))
+    boxes.append((_mailbox(phrase, written, comment, angle), bool(angle)))
     return list(_rejoined(boxes))
 
 
-def _rejoined(boxes: list[Mailbox]) -> Iterator[Mailbox]:
+def _rejoined(boxes: list[tuple[Mailbox, bool]]) -> Iterator[Mailbox]:
     """A comma in a name is often left unquoted: `Marsh, Ida <ida@example.org>`."""
     loose: list[Mailbox] = []
-    for box in boxes:
-        if "@" not in (box.address or ""):
+    for box, in_brackets in boxes:
+        if not in_brackets and "@" not in (box.address or ""):
             loose += [box] if box.name or box.address else []
         elif loose and box.name:
             yield Mailbox(", ".join([*(name or address or "" for name, address in loose), box.name]), box.address)

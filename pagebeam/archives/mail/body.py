@@ -12,6 +12,7 @@ from pagebeam.html import charsets
 from pagebeam.html.plain import to_markup
 
 _ENRICHED_MARKUP = re.compile(r"<(<)|<param>[^<]*+</param>|</?[\w-]{1,60}>", re.IGNORECASE)
+_ONLY_MARKUP = re.compile(rb"(?is)(?:\s|&nbsp;|<(?:style|title)\b.*?(?:</(?:style|title)>|\Z)|<[^>]*+>)*+")
 _UUENCODED = re.compile(r"^begin [0-7]{3,4} (.{1,255})\n((?:[!-M`][ -`]*+\n| ?\n)++)end$", re.MULTILINE)
 
 
@@ -27,20 +28,27 @@ class Body(NamedTuple):
 
 
 def text_parts(part: Part) -> list[Part]:
-    """The parts to read, in order. Of alternatives it is the last HTML one, or else the first plain one."""
+    """The parts to read, in order.
+
+    Of alternatives it is the longest HTML one with text, or else the first plain one.
+    """
     if part.data is not None:
         return [part] if part.data and not part.data.isspace() else []
     if part.size is not None:
         return []
     choices = [texts for child in part.children if (texts := text_parts(child))]
     if part.media_type == "multipart/alternative" and choices:
-        rich = [texts for texts in choices if any(text.media_type in HTML for text in texts)]
-        return (
-            rich[-1] if rich else next((texts for texts in choices if texts[0].media_type == "text/plain"), choices[0])
-        )
+        rich = [texts for texts in choices if any(map(_is_html_with_text, texts))]
+        if rich:
+            return max(reversed(rich), key=lambda texts: sum(len(text.data or b"") for text in texts))
+        return next((texts for texts in choices if texts[0].media_type == "text/plain"), choices[0])
     if part.media_type == "multipart/related" and (start := part.parameters.raw(b"start").strip(b"<>")):
         choices = [c for c in choices if first(c[0].fields, b"content-id").strip(b"<>") == start] or choices
     return [text for texts in choices for text in texts]
+
+
+def _is_html_with_text(part: Part) -> bool:
+    return part.media_type in HTML and not _ONLY_MARKUP.fullmatch(part.data or b"")
 
 
 def attached_parts(part: Part) -> Iterator[Part]:

@@ -10,11 +10,14 @@ _DAYS = (
     re.compile(rf"(?<!\d)(?P<day>\d\d?)[\s.-]*+{_MONTH}[\s,-]*+(?P<year>\d{{2,4}})\b"),
     re.compile(rf"\b{_MONTH}\s*+(?P<day>\d\d?)(?:st|nd|rd|th)?\b.*?(?<![\d+-])(?P<year>\d{{4}}|\d\d)\b"),
     re.compile(r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)"),
+    re.compile(r"\b(?P<day>\d\d?(?=\.)|1[3-9]|[23]\d)[./](?P<month>\d\d?)[./](?P<year>\d{4})"),
+    re.compile(r"\b(?P<month>\d\d?)/(?P<day>1[3-9]|[23]\d)/(?P<year>\d{4})"),
 )
 _OFFSET = re.compile(r"([+-])(\d\d?):?(\d\d)?(?!\d)")
 _ZONE = re.compile(r"\b[a-z]{3,4}\b")
 _ZONES = {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
 _ZONES |= {"bst": 1, "cet": 1, "met": 1, "cest": 2, "mest": 2, "eet": 2, "eest": 3, "jst": 9, "kst": 9}
+_ZONES |= {"mez": 1, "mesz": 2, "msk": 3, "hkt": 8, "sgt": 8, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13}
 
 
 def parse_date(text: str) -> datetime | None:

@@ -31,7 +31,7 @@ _WORD = re.compile(r"=\?([^?\s]{1,64})\?([bBqQ])\?((?:[^?]|\?(?!=|[^?\s]{1,64}\?
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _PARAMETER = re.compile(
     rb"(?<![\w*.-])([\w.-]++)(?:\*(\d{1,4}))?(\*)?\s*+=\s*+"
-    rb'(?:"((?:[^"\\]|\\.)*+)"?|((?:[^;\s]|\s++(?![\w-]++=|\())*+))',
+    rb'(?:"((?:[^"\\]|\\.)*+)"?|((?:[^;\s]|\s++(?![\w-]++=|\([^()]*+\)?\s*+(?:;|\Z)))*+))',
     re.DOTALL,
 )
 
@@ -110,7 +110,7 @@ class Parameters:
         for name, number, extended, quoted, bare in _PARAMETER.findall(value) if b"=" in value else ():
             sections = self._sections.setdefault(name.lower(), {})
             text = re.sub(rb'\\(["\\])', rb"\1", quoted) if b"\\" in quoted else quoted or bare.strip()
-            if extended or int(number or 0) not in sections:
+            if extended or number or 0 not in sections:
                 sections[int(number or 0)] = text, bool(extended)
 
     def raw(self, name: bytes) -> bytes:

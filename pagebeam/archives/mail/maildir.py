@@ -5,6 +5,7 @@ import os
 import re
 
 _DELIVERY_NAME = re.compile(r"\d{9,}\.[^.]+\.")  # seconds, something unique, the host
+_THUNDERBIRD_NAME = re.compile(r"\d{13,}(?:\.eml)?")
 _SAVED_NAME = re.compile(r"\.(?:eml|mbox|mht|mhtml|txt)$", re.IGNORECASE)  # any folder may be called "new"
 _IMAP_UTF7 = re.compile(r"&((?:[A-Za-z0-9+,]{8})*(?:[A-Za-z0-9+,]{3}){0,2})-")  # how servers spell folders' names
 
@@ -25,7 +26,7 @@ def folder_of(path: str) -> str | None:
 def is_delivered(path: str) -> bool:
     """Whether a file has the kind of name that only a Maildir gives."""
     name = _parts(path)[-1]
-    return ":2," in name or _DELIVERY_NAME.match(name) is not None
+    return ":2," in name or bool(_DELIVERY_NAME.match(name) or _THUNDERBIRD_NAME.fullmatch(name))
 
 
 def is_undelivered(path: str) -> bool:

@@ -27,6 +27,8 @@ def mail_record(root: Part, source: str, offset: int, length: int, folder: str |
     sender = next(iter(parse_addresses(raw(b"from") or raw(b"sender"))), Mailbox(None, None))
     message_id = next(iter(_ids(raw(b"message-id"), r"\S+")), None)
     references = _ids(" ".join(to_text(value, body.label) for value in fields.get(b"references", ())))
+    # Old programs write "Message from Ida <address> of Monday <id>".
+    answered = _ids(reply := raw(b"in-reply-to"))
     labels = tuple(quoted or bare.strip() for quoted, bare in _LABEL.findall(decode_words(raw(b"x-gmail-labels"))))
     attachments = (
         Attachment(_file_name(part, body.label), part.media_type, part.size or 0) for part in attached_parts(root)
@@ -34,7 +36,7 @@ def mail_record(root: Part, source: str, offset: int, length: int, folder: str |
     message = Message(
         subject=decode_words(raw(b"subject")) or None,
         message_id=message_id,
-        in_reply_to=next(iter(_ids(raw(b"in-reply-to"))), None),
+        in_reply_to=answered[0 if reply.startswith("<") else -1] if answered else None,
         references=references,
         thread_id=decode_words(raw(b"x-gm-thrid")) or (references[0] if references else message_id),
         from_name=sender.name,
@@ -65,7 +67,7 @@ def mail_record(root: Part, source: str, offset: int, length: int, folder: str |
 def saved_page(root: Part, source: str, length: int) -> Record | None:
     """The root document of an MHTML file, or None for mail, which can have the same parts but has people too."""
     fields, page = root.fields, next(iter(text_parts(root)), None)
-    if page is None or page.media_type not in HTML or b"to" in fields:
+    if page is None or page.media_type not in HTML or fields.keys() & {b"to", b"cc", b"bcc"}:
         return None
     places = (page.fields, b"content-location"), (fields, b"snapshot-content-location"), (fields, b"content-location")
     location = next(filter(None, (first(*place) for place in places)), b"")

@@ -29,7 +29,7 @@ def decoded_text(data: bytes, encoding: str) -> bytes:
     """
     if encoding == "base64" and (encoded := _BASE64_THEN_TEXT.match(data)):
         rest = data[encoded.end() :]
-        if rest.strip() and not re.search(rb"[A-Za-z0-9+/]{56}", rest[:4096]):
+        if rest.strip() and not re.search(rb"(?m)^[^ :\n]{0,80}[A-Za-z0-9+/]{56}", rest[:4096]):
             return from_base64(encoded[0]) + rest
     return b"".join(decoded([data], encoding))
 

@@ -67,7 +67,9 @@ def _decompress(body: bytes, declared: bytes, limit: int) -> Decoded | None:
             if (whole and name in declared) or (binary and data and (name in declared or sniff.is_html(data[:1024]))):
                 return data, whole
     if binary and re.search(rb"gzip|deflate|br|zstd|compress|dc[bz]|sdch", declared) and b"</" not in body[:4096]:
-        raise DamageError(f"the body cannot be decoded as {declared.decode('latin-1')[:60]!r}", "content_encoding")
+        raise DamageError(
+            f"the body cannot be decoded as {declared.strip().decode('latin-1')[:60]!r}", "content_encoding"
+        )
     return None
 
 
@@ -120,4 +122,10 @@ def _brotli(body: bytes, limit: int) -> Decoded | None:
     return b"".join(parts), stream.is_finished()
 
 
-_UNMARKED = ((b"br", _brotli), (b"deflate", _deflate))  # the codings that have no magic number
+def _brotli_before_line_end(body: bytes, limit: int) -> Decoded | None:
+    """The decoder refuses any byte after the end of its stream."""
+    return _brotli(body, limit) or _brotli(body.rstrip(b"\r\n"), limit)
+
+
+# The codings that have no magic number.
+_UNMARKED = ((b"br", _brotli_before_line_end), (b"deflate", _deflate))

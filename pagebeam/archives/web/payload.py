@@ -80,7 +80,7 @@ def read_body(head: Head, first: bytes, source: Source, start: int, length: int)
         return EMPTY
     if sniff.is_other_media(data):
         return MEDIA_TYPE
-    charset = _CHARSET.search(label)
+    charset = next(filter(None, map(_CHARSET.search, reversed(label.split(b",")))), None)  # the last header's
     truncated = head.truncated or not whole or (data is stored and _is_short(data, fields))
     truncated = truncated or (status == 206 and _is_part(fields))
     return Body(data, media_type.decode(), charset[1].decode() if charset else None, status, truncated)

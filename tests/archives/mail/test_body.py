@@ -32,6 +32,15 @@ BODIES = {
     "html wins": (multipart(b"alternative", PLAIN, HTML), "<p>rich</p>"),
     "html first": (multipart(b"alternative", HTML, PLAIN), "<p>rich</p>"),
     "empty html": (multipart(b"alternative", PLAIN, text(b"", b"html")), "plain"),
+    "html without text": (
+        multipart(b"alternative", PLAIN, text(b"<style>p{}</style><body>&nbsp;<img src=cid:1></body>", b"html")),
+        "plain",
+    ),
+    "a gateway's own html": (multipart(b"alternative", PLAIN, HTML, text(b"Scanned", b"html")), "<p>rich</p>"),
+    "a footer with a token after base64": (
+        text(b"cGxhaW4=\n-- \nLeave: https://a.org/" + b"0f" * 32, headers=BASE64),
+        "plain-- \nLeave: https://a.org/" + "0f" * 32,
+    ),
     "amp": (multipart(b"alternative", PLAIN, HTML, text(b"amp", b"x-amp-html")), "<p>rich</p>"),
     "invitation": (multipart(b"alternative", PLAIN, text(b"BEGIN:VCALENDAR", b"calendar")), "plain"),
     "texts round a file": (multipart(b"mixed", PLAIN, attachment(b"x"), text(b"more")), "plain\n\nmore"),
@@ -128,3 +137,21 @@ def test_reads_what_pythons_email_writes_in_pieces_of_any_size(subject, name, bo
     record = mail_record(parts.parse(data[at : at + size] for at in range(0, len(data), size)), "a", 0, len(data))
     assert (record.message.subject, record.message.from_name, record.body) == (subject, name, f"Hi {body}.\n")
     assert record.message.attachments == (Attachment(f"{subject}.png", "image/png", len(file)),)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "name"),
+    [
+        (b"filename=Invoice (1).pdf", "Invoice (1).pdf"),
+        (b"filename=a.pdf (a comment); size=1", "a.pdf"),
+        (b'filename="lo.pdf"; filename*0="long "; filename*1="name.pdf"', "long name.pdf"),
+    ],
+)
+def test_the_name_of_an_attachment(tmp_path, parameters, name):
+    [record] = read(tmp_path / "a", mime(text(b"x", headers=b"Content-Disposition: attachment; %s\n" % parameters)))
+    assert [file.name for file in record.message.attachments] == [name]
+
+
+def test_a_draft_with_related_parts_is_mail(tmp_path):
+    [record] = read(tmp_path / "a.eml", b"Subject: Tides\nCc: gus@a.org\n" + multipart(b"related", HTML))
+    assert record.message.subject == "Tides"

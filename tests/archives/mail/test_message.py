@@ -35,6 +35,10 @@ HEADERS = [
     (b"Message-ID:\n <1@a.org> (added by a relay)", "message_id", "1@a.org"),
     (b"Message-ID: 1@a.org", "message_id", "1@a.org"),
     (b"In-Reply-To: <1@a.org>; from ida@a.org on Monday", "in_reply_to", "1@a.org"),
+    (b'In-Reply-To: Message from Ida <ida@a.org> of "Monday." <1@a.org>', "in_reply_to", "1@a.org"),
+    (b'To: "Marsh" </O=CORP/CN=IDA>, Gus <gus@a.org>', "to", ("/O=CORP/CN=IDA", "gus@a.org")),
+    (b"From: Ida Marsh (Harbour <ida@a.org>", "from_address", "ida@a.org"),
+    (b"Subject: =?IBM850?q?M=81ller?=", "subject", "Müller"),
     (b"References: <1@a.org>,<2@\n a.org>", "references", ("1@a.org", "2@a.org")),
     (b"Message-ID: <3@a>\nReferences: <1@a> <2@a>\nX-GM-THRID: 77", "thread_id", "77"),
     (b"Message-ID: <3@a>\nReferences: <1@a> <2@a>", "thread_id", "1@a"),
@@ -62,6 +66,9 @@ def test_header(tmp_path, header, name, value):
         ("04-Mar-2024 11.02.03 GMT+05:30", "2024-03-04T11:02:03+05:30"),
         ("2024-03-04T11:02:03+01:00", "2024-03-04T11:02:03+01:00"),
         ("Sat, 4 Mar 100 23:59:60 +0000", "2000-03-04T23:59:59+00:00"),
+        ("12/25/2024 11:02 AEDT", "2024-12-25T11:02:00+11:00"),
+        ("25/12/2024 11:02", "2024-12-25T11:02:00+00:00"),
+        ("03.04.2024 11:02 MSK", "2024-04-03T11:02:00+03:00"),
         ("03/04/2024 11:02", None),
         ("31 Feb 2024 11:02 +0000", None),
         ("soon", None),
@@ -93,3 +100,8 @@ def test_a_maildir_folder_is_the_label(tmp_path, path, labels):
 def test_what_stands_round_a_message_is_no_part_of_it(tmp_path, data):
     [record] = read(tmp_path / "a", data)
     assert (record.message.from_name, record.body) == ("Ida", "Hello.\n")
+
+
+def test_a_thunderbird_maildir_keeps_its_label_beside_a_separator(tmp_path):
+    [record] = read(tmp_path / "Inbox/cur/1614676502123456.eml", b"From - Mon Jan  1 00:00:00 2024\n" + message())
+    assert record.message.labels == ("Inbox",)

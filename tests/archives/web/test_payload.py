@@ -63,6 +63,7 @@ WHOLE = {
     b"gzip in two members": http(gz(PAGE[:9]) + gz(PAGE[9:]), HTML + GZIPPED),
     b"gzip with no trailer": http(gz(PAGE)[:-8], HTML + GZIPPED),
     b"gzip with stray bytes": http(b"\r\n" + gz(PAGE) + b"<!-- 0.1 s -->", HTML + GZIPPED),
+    b"brotli before a line end": http(CODINGS[b"br"](PAGE) + b"\r\n", HTML + b"Content-Encoding: br\r\n"),
     b"chunked gzip": http(chunked(gz(PAGE)), HTML + CHUNKED + GZIPPED),
     b"chunked unlabelled": http(chunked(PAGE)),
     b"chunked only by label": http(PAGE, HTML + CHUNKED),
@@ -132,3 +133,8 @@ def test_only_a_page_can_be_past_the_limit(tmp_path):
             file.write(b"\r\n\r\n")
         file.write(response())
     assert outcomes(read(tmp_path / "a")) == ["!limit", "media_type", "page"]
+
+
+def test_the_last_of_two_charset_headers_counts(tmp_path):
+    headers = b"Content-Type: text/html; charset=koi8-r\r\nContent-Type: text/html; charset=cp1251\r\n"
+    assert read(tmp_path / "a", warc_record(http(PAGE, headers)))[0].charset == "cp1251"
