@@ -45,10 +45,13 @@ LABEL = (
     rf"|(?:{_any_of(_NOUNS)})\s*(?:[:：/]|$|\n))"
 )
 _LEADING = rf"(?i)^\W{{0,4}}{LABEL}\s*"
+# What ends the names. "Jean le Carré" and "Channel 4 News" go on.
 _END = (
-    r"\s[-–—]\s|[|•·⋅»(\[@©]|\s(?:on|am|le|in|at|[Ff]or|für|from|via|[Uu]pdated|[Pp]ublished)\b|\s\d"
-    r"|(?<=[\u3040-\u9fff])_"
+    r"\s[-–—]\s|[|•·⋅»(\[@©]|\s(?:on|am|le(?!\s[A-Z])|in|at|from|via|[Uu]pdated|[Pp]ublished)\b|(?<=[\u3040-\u9fff])_"
+    r"|\s(?!\d\s[A-Z][a-z]+$)\d|\s(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day,"
+    r"|\s(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?\s\d\d?(?:[a-z]{2})?,?\s\d{4}"
 )
+_FOR = r"\s(?:[Ff]or|für)\b"  # after a person, an employer; after one word, the rest of an institution's name
 _DATE_START = r"\w+[.,]{0,2}\s\d"
 _NICKNAME = r"\s\(\w+\)(?=\s[A-Z]\w+$)"
 _BETWEEN = (
@@ -78,7 +81,12 @@ def _split_names(value: str) -> tuple[str, ...]:
     value = " ".join([word for word in value.split() if "@" not in word[1:]])  # an address is no name
     value = _compiled(_NICKNAME).sub("", value.removeprefix("(").removesuffix(")"))
     value = _compiled(_END).split(_compiled(_LEADING).sub("", value).lstrip("@"), 1)[0]
-    pieces = _compiled(_BETWEEN).split(value)
+    person = _compiled(_FOR).split(value, 1)[0]
+    if person != value and person.istitle() and " " not in person and _could_be_name(value):
+        return (value,)
+    if ";" in person and all(part.count(",") == 1 for part in person.split(";")):
+        return tuple(name for part in person.split(";") for name in _split_names(part.strip()))
+    pieces = _compiled(_BETWEEN).split(person)
     parts = [part.strip(' ,;:-–—/*"') for part in pieces[::2]]
     if len(parts) == 2 and "," in pieces[1] and _is_inverted(*parts):
         parts = [f"{parts[1]} {parts[0]}"]
@@ -97,6 +105,15 @@ def _split_names(value: str) -> tuple[str, ...]:
     return tuple(names)
 
 
+def given_name_first(cited: str) -> str:
+    """One author as a bibliography has them, turned round.
+
+    >>> given_name_first("García Márquez, Gabriel José")
+    'Gabriel José García Márquez'
+    """
+    return " ".join(reversed(cited.split(", "))) if cited.count(",") == 1 else cited
+
+
 def _could_be_name(text: str) -> bool:
     return 1 < len(text) <= _LONGEST_NAME and "：" not in text and any(map(str.isalpha, text))
 
@@ -104,7 +121,8 @@ def _could_be_name(text: str) -> bool:
 def _is_inverted(family: str, given: str) -> bool:
     """Whether this reads as "Quill, Nora" or "Quill, Nora B."."""
     words = given.split()
-    if " " in family or not family.istitle() or not given.istitle() or given.lower().strip(".") in ("inc", "ltd"):
+    is_family = " " not in family and family[:1].isupper() and not family.isupper()
+    if not is_family or not given.istitle() or given.lower().strip(".") in ("inc", "ltd"):
         return False
     return _ROLE_WORDS.isdisjoint(given.lower().split()) and all(len(word) <= 2 for word in words[1:])
 

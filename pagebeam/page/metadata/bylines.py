@@ -13,7 +13,10 @@ _UPDATED = (
     r"updat|modif|edited|revis|reviewed|aktualis|geändert|änderung|bearbeitet|\bstand\b|à jour|actualiz|atualiz"
     r"|aggiorn|bijgewerkt|ppdater|обновл|更新"
 )
-_OTHER_DATE = r"joined|since|until|expire|deadline|born|deliver|registered|last post|\bseit\b|\bbis\b"
+_OTHER_DATE = (
+    r"joined|since|until|expire|deadline|deliver|registered|last post|closing date|\b(?:born|seit|bis)\b"
+    r"|^next |version $"
+)
 _OTHER_CREDIT = r"review|edited|check|photo|foto|image|bild|illustr|credit|translat|sponsor|powered|design|last |sold"
 # The text is given a line break to start with, as a search is quickest for a pattern that opens with a set.
 _BYLINE = rf"[\n\d|•·,–—/-](?:\s?|(?<=\d)\s?[ap]m\s){LABEL}"

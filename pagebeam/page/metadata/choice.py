@@ -9,11 +9,11 @@ from pagebeam.page.chrome.rules import Rules
 from pagebeam.page.layout.blocks import Layout
 from pagebeam.page.layout.names import AUTHOR, DATE
 from pagebeam.page.layout.ranges import Mask, where
-from pagebeam.page.metadata.authors import stated_names
+from pagebeam.page.metadata.authors import given_name_first, stated_names
 from pagebeam.page.metadata.bylines import shown_authors, shown_dates
 from pagebeam.page.metadata.dates import Moment, date_in_url, read_moment
 from pagebeam.page.metadata.shown import END, FAR, Shown
-from pagebeam.page.metadata.stated import Stated, plain
+from pagebeam.page.metadata.stated import CITATION_RANK, Stated, plain
 from pagebeam.page.metadata.titles import Site, choose_title
 from pagebeam.page.urls import Base
 
@@ -81,16 +81,18 @@ def _robots(stated: Stated) -> list[str]:
     if "robots" not in stated.facts:
         return []
     rules = ",".join(map(plain, stated.values("robots"))).lower().replace(";", ",").split(",")
-    # Some sites part rules by spaces alone; a rule with a value may hold spaces.
-    parted = [[rule.strip().replace(": ", ":", 1)] if ":" in rule else rule.split() for rule in rules]
+    # Some sites part rules by spaces alone; only a date may hold spaces.
+    rules = [rule.strip().replace(": ", ":", 1) for rule in rules]
+    parted = [[rule] if rule.startswith("unavailable_after") else rule.split() for rule in rules]
     return list(dict.fromkeys(chain.from_iterable(parted)))
 
 
 def _stated_authors(stated: Stated, site: Site) -> _StatedAuthors:
     """A person's full name is sure; an account's name or the site's own is not."""
     doubtful: list[str] = []
-    for _, values in groupby(stated.facts.get("author", ()), itemgetter(0)):
-        names = stated_names([plain(value) for _, value in values])
+    for rank, values in groupby(stated.facts.get("author", ()), itemgetter(0)):
+        texts = [plain(value) for _, value in values]
+        names = stated_names(map(given_name_first, texts) if rank == CITATION_RANK else texts)
         others = [name for name in names if not site.is_named(name)]
         if any(" " in name or not name.isascii() for name in others):
             return _StatedAuthors(True, others)

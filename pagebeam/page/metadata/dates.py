@@ -35,6 +35,7 @@ _MONTHS = (
     prosince decembrie aralık joulukuuta декабря декабрь дек грудня δεκεμβρίου δεκ ديسمبر दिसंबर दिसम्बर""",
 )
 MONTH_NUMBERS = {name: number for number, names in enumerate(_MONTHS, 1) for name in names.split()}
+MONTH_NUMBERS |= {name.upper().lower(): number for name, number in MONTH_NUMBERS.items()}  # Turkish loses its ı so
 _ZONES = {"z": 0, "utc": 0, "gmt": 0, "est": -5, "edt": -4, "pst": -8, "pdt": -7, "cet": 1, "cest": 2}
 # Dates outside these are the defaults of empty fields. So is the epoch, in any zone.
 _FIRST_YEAR, _LAST_YEAR = 1900, 2099

@@ -42,6 +42,7 @@ SOURCES = {
 }
 _FACTS = {name: (rank, fact) for fact, names in SOURCES.items() for rank, name in enumerate(names.split())}
 _TITLE_RANK, _OG_TITLE_RANK = _FACTS["<title>"][0], _FACTS["og:title"][0]
+CITATION_RANK = _FACTS["citation_author"][0]
 _KNOWN: dict[MetaKey, list[tuple[int, str]]] = {}
 _MOST_KEYS, _LONGEST_KEY = 4096, 100
 _META, _LINK, _SCRIPT, _TITLE, _BASE = map(tag_id, ("meta", "link", "script", "title", "base"))
@@ -91,7 +92,7 @@ def plain(value: str) -> str:
     value = value[:_LONGEST_VALUE]
     if "&" in value and ";" in value:
         value = decode_entities(value.replace("&amp;", "&"))
-    if "<" in value:
+    if "</" in value or "<br" in value.lower():  # a start tag alone is what the text is about
         value = re.sub(_INLINE_TAG, lambda tag: " " * (tag[0][1:3].lower() in ("br", "/p")), value)
     if value.isprintable() and "  " not in value:
         return value.strip()

@@ -12,11 +12,15 @@ _STEM = 6  # words that start with the same letters count as one, however they a
 words_in = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|\w+").findall
 # Each branch starts with a plain character, which lets the search skip all others.
 _split = re.compile(
-    r"( (?:[-|–—·»«:•/~›>]{1,3} |[|｜] ?)|\| ?|｜ ?|: |：|-(?<=[^\0-\u2fff]-)[-_]?|_(?<=[^\0-\u2fff]_)[-_]?)"
+    r"( (?:[-|–—·»«:•/~›‹>]{1,3} |[|｜] ?)|\| ?|｜ ?|: |：|-(?<=[^\0-\u2fff]-)[-_]?|_(?<=[^\0-\u2fff]_)[-_]?)"
 ).split
 _split_at_bars = re.compile(r"[|｜]| [»«] ").split
 _NOT_LETTERS = re.compile(r"[\W_]+")
-_FRONT_PAGES = frozenset({"home", "homepage", "startseite", "accueil", "inicio", "index", "untitled", "blog"})
+# Titles of front pages, and those that an editor or a template starts with.
+_EMPTY_TITLES = frozenset(
+    {"home", "homepage", "startseite", "accueil", "inicio", "index", "blog"}
+    | {"untitled", "untitled document", "untitled page", "unbenanntes dokument", "document", "new page 1", "react app"}
+)
 
 
 @lru_cache(1024)
@@ -79,7 +83,7 @@ def choose_title(stated: Sequence[str], headline: str, is_h1: bool, site: Site) 
     if headline in stated and not site.is_named(headline):
         return site.strip(headline)
     titles = [site.strip(title) for title in stated]
-    own = [title for title in titles if not site.is_named(title) and title.lower() not in _FRONT_PAGES]
+    own = [title for title in titles if not site.is_named(title) and title.lower() not in _EMPTY_TITLES]
     headline = "" if site.is_named(headline) else site.strip(headline)
     if not own:
         return headline or next(iter(titles), None)
@@ -125,6 +129,7 @@ def _without_labels(title: str) -> str:
         and last.count(" ") < 3
         and 2 * len(last) < len(title)
         and not last[:1].islower()
+        and not (last[:1].isdigit() and head[-2][-1:].isdigit())  # a score or a range
     ):
         return "".join(head[:-1])
     return title
