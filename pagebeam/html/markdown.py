@@ -9,9 +9,10 @@ from selectolax.lexbor import LexborAttributes, LexborNode
 from pagebeam.html import markdown_line as marks
 from pagebeam.html import tags
 from pagebeam.html.document import Source, open
+from pagebeam.html.grid import number
 from pagebeam.html.markdown_blocks import BLANK_LINE, BREAK, Blocks
 from pagebeam.html.markdown_line import clean_url, destination, escape_start, fence_for, finish_line
-from pagebeam.html.markdown_table import PipeTable, holds_data, number
+from pagebeam.html.markdown_table import PipeTable, holds_data
 from pagebeam.html.text import node_text, preformatted_text
 from pagebeam.html.visibility import hidden_ids
 from pagebeam.html.whitespace import SPACES, collapse

@@ -4,13 +4,12 @@ import re
 
 from selectolax.lexbor import LexborNode
 
+from pagebeam.html.grid import WIDEST, Grid
 from pagebeam.html.tags import CELLS, HEADINGS, LISTS, PREFORMATTED
 
 _NEVER_IN_DATA = ",".join(sorted({"table", "blockquote", *PREFORMATTED}))
 _BLOCKS = ",".join([_NEVER_IN_DATA, "hr", "p+p", *sorted(HEADINGS | LISTS)])
 _LONGEST_CELL = 1000  # characters
-_WIDEST = 64  # spans and padding stop at this column, so that the output stays in proportion to the input
-_NUMBER = re.compile(r"\s*\+?(\d{1,9})", re.A)
 _ALIGN = re.compile(r"(?:^|text-align\s*:)\s*(left|center|right)", re.I | re.A)
 _RULES = {"left": ":---", "center": ":---:", "right": "---:"}
 
@@ -32,34 +31,22 @@ def holds_data(table: LexborNode) -> bool:
     )
 
 
-def number(value: str | None, default: int) -> int:
-    """The whole number that an attribute starts with."""
-    found = _NUMBER.match(value or "")
-    return int(found[1]) if found else default
-
-
 class PipeTable:
     """Cells in their columns. The first row that holds anything is the header, as Markdown needs one."""
 
     def __init__(self) -> None:
         self._rows: list[list[str]] = []
         self._rules: dict[int, str] = {}
-        self._spanned: dict[int, int] = {}  # for a column, the number of the first row that is free again
+        self._grid = Grid()
 
     def add_row(self) -> None:
         self._rows.append([])
 
     def add_cell(self, cell: LexborNode, markdown: str) -> None:
         row, attributes = self._rows[-1], cell.attributes
-        while self._spanned.get(len(row), 0) > len(self._rows):
-            row.append("")
-        column = len(row)
-        row.append(markdown.replace("|", "\\|"))
-        if not attributes:
-            return
-        row += [""] * (min(column + number(attributes.get("colspan"), 1), _WIDEST) - len(row))
-        if (height := number(attributes.get("rowspan"), 1)) > 1:
-            self._spanned |= dict.fromkeys(range(column, min(len(row), _WIDEST)), len(self._rows) + height)
+        column = self._grid.place(len(self._rows), attributes.get("colspan"), attributes.get("rowspan"))
+        row += [""] * (self._grid.end - len(row))
+        row[column] = markdown.replace("|", "\\|")
         if len(self._rows) == 1 and (side := _ALIGN.search(attributes.get("align") or attributes.get("style") or "")):
             self._rules[column] = _RULES[side[1].lower()]
 
@@ -70,4 +57,4 @@ class PipeTable:
         width = max(map(len, rows))
         rows[0] += [""] * (width - len(rows[0]))
         rows.insert(1, [self._rules.get(column, "---") for column in range(width)])
-        return [f"| {' | '.join(row + [''] * (min(width, _WIDEST) - len(row)))} |" for row in rows]
+        return [f"| {' | '.join(row + [''] * (min(width, WIDEST) - len(row)))} |" for row in rows]

@@ -27,7 +27,7 @@ LINE_LEVEL = _names(
 # No reader sees what these hold as text: code, metadata, the fallbacks of embedded media, ruby readings, controls.
 DROPPED = _names(
     "head title script style template noscript noframes noembed iframe svg canvas audio video embed "
-    "rt rp annotation annotation-xml input button select option optgroup datalist textarea"
+    "rt rp rtc annotation annotation-xml input button select option optgroup datalist textarea"
 )
 
 BOLD = _names("b strong")

@@ -22,6 +22,8 @@ from pagebeam.page.urls import Base
 PLAIN_TEXT, XHTML = "text/plain", "application/xhtml+xml"
 
 _USUAL_ELEMENT = 80  # bytes of markup
+_LONGEST_NOTICE = 1000  # characters of a request to turn scripts on
+_CHROME = "nav, header, footer, aside"
 _NOT_TEXT = re.compile(r"<(?:style|script).*?(?:</s\w+>|\Z)|<[^>]*>?|\s+", re.S | re.I)
 
 
@@ -93,10 +95,14 @@ def _without_frames(frameset: Document) -> Document:
 
 def _text_is_in_noscript(document: Document, fallbacks: list[LexborNode], size: int) -> bool:
     """Whether the page keeps its main text for readers without scripts, as some forums do."""
-    sources = [source for node in fallbacks if len(source := node.text()) > LEAST_MAIN_TEXT and "</" in source]
+    sources = [source for node in fallbacks if "</" in (source := node.text())]
+    sources = [source for source in sources if len(source) > LEAST_MAIN_TEXT or "<h1" in source]
     if 100 * sum(map(len, sources)) < size:  # no more than the usual notices and counters
         return False
-    kept = sum(len(_NOT_TEXT.sub("", source)) for source in sources)
-    if kept < LEAST_MAIN_TEXT or (body := document.tree.body) is None:
+    texts = [_NOT_TEXT.sub("", source) for source in sources]
+    kept = sum(len(text) for text in texts if len(text) > _LONGEST_NOTICE or "javascript" not in text.lower())
+    has_headline = kept and any("<h1" in source for source in sources)
+    if not (kept >= LEAST_MAIN_TEXT or has_headline) or (body := document.tree.body) is None:
         return False
-    return kept > 2 * len(body.text(strip=True))
+    shown = len(body.text(strip=True)) - sum(len(node.text(strip=True)) for node in document.roots(_CHROME))
+    return kept > 2 * shown if kept >= LEAST_MAIN_TEXT else shown <= 0

@@ -1,6 +1,5 @@
 """The links of a batch of pages, each with its flag and region."""
 
-import re
 from collections.abc import Sequence
 from itertools import chain, pairwise
 
@@ -17,7 +16,6 @@ from pagebeam.page.urls import Base
 from pagebeam.page.values import Columns, Link
 
 _REGION_NAMES = parted(run_of(list(REGIONS)))
-_TAG = re.compile(rb"<[^>]*>")
 
 
 def read_links(layout: Layout, rules: Rules, content: Mask, ruled: Mask, bases: Sequence[Base]) -> list[Columns[Link]]:
@@ -77,8 +75,7 @@ def labels(layout: Layout, chosen: Ints, starts: Ints, ends: Ints) -> pa.Array:
     which[pictured] = len(chosen) + heads(nearest).cumsum() - 1
     # Text that the user dropped from its sentence is in no block, but still names its link.
     for index in empty[elements.inside(layout.muted)[elements.opens[chosen[empty]]]].tolist():
-        start, end = elements.tag_ends[[elements.opens[chosen[index]], elements.closes[chosen[index]]]]
-        if text := collapse(unescape(_TAG.sub(b"", elements.markup[start:end]).decode())):
+        if text := elements.written_text(chosen[index]):
             which[index] = len(chosen) + len(others)
             others.append(text)
     own = pieces(layout.one_line, starts, ends, ends > starts)

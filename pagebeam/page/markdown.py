@@ -17,7 +17,7 @@ def content_markup(layout: Layout, content: Mask, kept_images: Mask) -> list[byt
     elements = layout.elements
     count = len(elements.tag_starts)
     keeps_text = covered(layout.first_tags[content], layout.last_tags[content], count)
-    keeps_text &= ~elements.inside(layout.muted) & ~layout.permalinks
+    keeps_text &= ~elements.inside(layout.muted) & ~layout.controls
     images = where(elements.named({"img"}))
     matters = keeps_text.copy()
     matters[elements.opens[images[kept_images]]] = True

@@ -30,7 +30,8 @@ REGIONS = ("other", "nav", "footer", "aside", "form", "header", "content")
 CONTENT = REGIONS.index("content")
 _REGION_FLAGS = (NAV, FOOTER, ASIDE, FORM, HEADER)
 _OUTSIDE = NAV | FOOTER | ASIDE
-_LONG_NOTICE = 1000  # bytes
+_TABLE_PARTS = CELLS | {"tr", "thead", "tbody", "tfoot"}
+_LONG_NOTICE, _SENTENCE = 1000, 60  # bytes
 
 
 class Rules:
@@ -47,8 +48,11 @@ class Rules:
         starts, ends = layout.text_ranges(named)
         named = named[(layout.lasts[named] > layout.firsts[named]) | (starts == ends)]
         named = named[~elements.inside(layout.code_elements)[elements.opens[named]] & ~elements.named(CODE)[named]]
-        # A footnote is no sidebar, and a cell or a row of data is named after what it counts.
-        is_data = elements.named(CELLS | {"tr"})[named] & np.append(shapes.headed, False)[layout.firsts[named]]
+        # A footnote is no sidebar, and a table of data or a part of one is named after what it counts.
+        is_data = elements.named(_TABLE_PARTS)[named] | elements.named({"table"})[named] & (
+            flags[named] & CHROME == WIDGET
+        )
+        is_data &= np.append(shapes.headed, False)[layout.firsts[named]]
         is_note = flags[named] & (CHROME | NOTE) == ASIDE | NOTE
         named = named[~is_data & ~is_note]
         # Where a tag or a role says what an element is, its class has no say.
@@ -106,7 +110,7 @@ class Rules:
         hidden = where(_has(self._flags, HIDDEN))
         prose = layout.prose * ~outside
         titles = where(elements.named({"h1"}))
-        landmarks, under_title = np.union1d(self._landmarks, titles), np.zeros(len(prose) + 1, np.bool_)
+        under_title = np.zeros(len(prose) + 1, np.bool_)
         under_title[layout.lasts[titles[layout.lasts[titles] > layout.firsts[titles]]]] = True
         under_title[layout.pages] = False
         under_title = under_title[:-1] & (prose > 0)
@@ -121,7 +125,8 @@ class Rules:
                 is_main &= (elements.nesting(hidden).levels == 0) & ((own >= LEAST_MAIN_TEXT) | is_all)
                 is_whole = self._page_sums(seen * under_title, hidden) > 0
                 outweighs = (own > 5 * shown + _LONG_NOTICE * is_whole) | ((shown < LEAST_MAIN_TEXT // 2) & ~is_whole)
-                is_main &= elements.holds(hidden, landmarks) | (outweighs & (own >= LEAST_MAIN_TEXT))
+                is_marked = elements.holds(hidden, self._landmarks) | (elements.holds(hidden, titles) & ~is_whole)
+                is_main &= is_marked | (outweighs & (own >= LEAST_MAIN_TEXT))
             if not is_main.any():
                 break
             hidden = hidden[~is_main]
@@ -142,8 +147,11 @@ class Rules:
         # A long notice beside a short article is still a notice.
         rivalled = (headlines >= 0) & ~in_landmark[firsts]
         rivalled &= in_landmark[headlines] | _has(self._flags[named], WIDGET) | (own < _LONG_NOTICE) & (rest > title)
-        # A thread can have a form around each post.
         is_form = self._flags[named] & (CERTAIN | CHROME) == CERTAIN | FORM
+        rivalled |= is_form & (headlines >= 0) & (own < _LONG_NOTICE) & (rest > title)
+        # The headline and its text, in the main landmark, are the page's own however long the rest is.
+        is_article = has_headline & in_landmark[firsts] & (title > 0) & (own > title + _SENTENCE)
+        # A thread can have a form around each post.
         in_forms = self._page_sums(prose * (layout.blocks_in(named[is_form]) & ~outside), named)
         forms_hold_text = (in_forms > 10 * LEAST_MAIN_TEXT) & (2 * in_forms > rest + inner)
         guarded: Mask = (is_form & forms_hold_text & (inner > 0)) | np.where(
@@ -151,7 +159,7 @@ class Rules:
             (own > rest) & (has_headline | is_main | (rest == 0)) & ((own >= LEAST_MAIN_TEXT) | is_main),
             np.where(
                 has_headline | is_main,
-                3 * own > rest,
+                (3 * own > rest) | is_article,
                 (own > np.where(rivalled, 20 * rest + _LONG_NOTICE * (rest > title), rest))
                 & ((own >= LEAST_MAIN_TEXT) | (rest == 0)),
             ),
@@ -159,16 +167,22 @@ class Rules:
         return guarded
 
     def _is_own_header(self, named: Ints, outside: Mask, shapes: Shapes) -> Mask:
-        """A header that belongs to the article: it lies in one, or it holds the headline and no menu."""
+        """A header that belongs to the article: it lies in one, or it holds the headline and no menu, and is
+        not the page's first header or has its only `<h1>`.
+        """
         layout, elements = self._layout, self._layout.elements
         sections = np.union1d(self._landmarks, where(elements.named({"section", "blockquote", "figure"})))
         firsts, lasts = layout.firsts[named], layout.lasts[named]
         headlines = self.headlines[elements.page_of[named]]
-        has_headline = (firsts <= headlines) & (headlines < lasts) & (np.append(layout.linked, 0)[headlines] == 0)
+        holds_headline = (firsts <= headlines) & (headlines < lasts)
+        has_headline = holds_headline & (np.append(layout.linked, 0)[headlines] == 0)
+        ends = np.sort(elements.closes[named[(self._flags[named] & CHROME == HEADER) & (lasts > firsts)]])
+        page_starts = elements.opens[elements.roots[elements.page_of[named]]]
+        is_later = holds_headline & (ends.searchsorted(elements.opens[named]) > ends.searchsorted(page_starts))
         has_menu = sums(outside | (layout.prose == 0), firsts, lasts) > 3
         is_only_h1 = self._page_sums((shapes.levels == 1) & ~self.hidden, named) <= 1
         in_section = elements.inside(sections)[elements.opens[named]]
-        is_own = np.where(has_menu, in_section & has_headline, in_section | (has_headline & is_only_h1))
+        is_own = np.where(has_menu, in_section & has_headline, in_section | is_later | (has_headline & is_only_h1))
         # A quote's own footer names who is quoted.
         quotes = where(elements.named({"blockquote"}))
         cites = elements.named({"footer"})[named] & elements.inside(quotes)[elements.opens[named]]
@@ -182,16 +196,25 @@ def _has(flags: Ints, any_of: int) -> Mask:
 
 
 def _id_flags(layout: Layout, shapes: Shapes) -> Ints:
-    """What ids say, but for those that were made from a heading's words."""
+    """What ids say, but for those that were made from the words of a heading or a term."""
     elements, flags = layout.elements, layout.names.id_flags.copy()
-    flags[elements.inside(layout.headings)[elements.opens]] = 0
+    flags[elements.inside(layout.headings)[elements.opens] | elements.named({"dt"})] = 0
     opens_with_heading = np.append(shapes.levels, 0)[layout.firsts] > 0
     sections = _has(flags, CHROME) & opens_with_heading & (layout.lasts > layout.firsts)
-    is_section = elements.named({"section"})
+    is_section, in_landmark = (
+        elements.named({"section"}),
+        elements.inside(where(_has(layout.names.flags, MAIN | ARTICLE))),
+    )
     for section, name in elements.value_map("id", sections).items():
         block = layout.firsts[section]
         heading = layout.text[layout.starts[block] : layout.ends[block]].tobytes()[:200].decode(errors="ignore")
-        if _letters(heading) == _letters(name) and (" " in heading or is_section[section]):
+        # Cookies, consent and sharing are also things that an article has a section on.
+        is_topic = flags[section] & CHROME == WIDGET and in_landmark[elements.opens[section]]
+        if is_topic and layout.prose[block + 1 : layout.lasts[section]].max(initial=0) >= _SENTENCE:
+            is_slug = _letters(heading.partition(" ")[0]) in _letters(name)
+        else:
+            is_slug = _letters(heading) == _letters(name) and (" " in heading or is_section[section])
+        if is_slug:
             flags[section] = 0
     return flags
 

@@ -1,5 +1,6 @@
 """Blocks: the runs of text that a browser would set apart, and the range of them that each element holds."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -15,7 +16,8 @@ from pagebeam.page.layout.ranges import Bytes, Ints, Mask, covered, heads, runni
 BLOCK_LEVEL = tags.PARAGRAPH_LEVEL | tags.LINE_LEVEL | tags.CELLS
 LEAST_MAIN_TEXT = 200  # bytes; a hidden element with fewer cannot be what the page has to say
 _MOST_TAGS_IN_HEADING, _LONGEST_HEADING = 24, 600  # past these, a heading that holds blocks was never closed
-_PERMALINKS = ("¶", "#", "§", "🔗", "\u200b")
+_PERMALINKS = ("¶", "#", "§", "🔗", "\u200b", "\uf0c1")  # the last is a chain in an icon font
+_FRAGMENT = re.compile(b"#")
 _BLANKS = " \n\x85\xa0\u2028\u2029\u202f\u205f\u2060\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x2010)))
 _ENDS_A_BLANK = np.zeros(1 << 16, np.bool_)  # by the last two bytes
 _ENDS_A_BLANK[[key_of(blank.encode()[-2:]) for blank in _BLANKS]] = True
@@ -26,7 +28,8 @@ class Layout:
 
     Block `b` is `text[starts[b]:ends[b]]`. It runs from tag `first_tags[b]` to tag `last_tags[b]`, and its text
     begins after tag `tags[b]`. Page `p` has the blocks from `pages[p]` to `pages[p + 1]`.
-    Element `e` wholly holds the blocks from `firsts[e]` to `lasts[e]`.
+    Element `e` wholly holds the blocks from `firsts[e]` to `lasts[e]`. The text of `muted` elements, and that after the
+    tags of `controls` (a heading's permalink, a button in code), is in no block.
     """
 
     def __init__(self, pages: Sequence[bytes], selectors: bool = False) -> None:
@@ -111,17 +114,18 @@ class Layout:
         if len(selected := where(flags & (KEEP | DROP) != 0)):  # what is kept stands apart from text that is not
             kept = flags[selected] & (KEEP | DROP) == KEEP
             parting[selected[kept & ~np.append(kept, False)[elements.nesting(selected).parents()]]] = True
-        self.permalinks = np.zeros(len(in_heading), np.bool_)
-        self.permalinks[self._permalinks(in_heading)] = True
-        return parting, elements.inside(self.muted) | self.permalinks
+        buttons = where(elements.named({"button"}))
+        self.controls = elements.inside(self._permalinks(in_heading)) | elements.inside(
+            buttons[verbatim[elements.opens[buttons]]]
+        )
+        return parting, elements.inside(self.muted) | self.controls
 
     def _permalinks(self, in_heading: Mask) -> Ints:
-        """The tags in headings after which a link shows only a mark."""
+        """The links in headings that show only a mark."""
         elements = self.elements
-        links = self.links[in_heading[elements.opens[self.links]] & (elements.data[self.hrefs.starts] == ord("#"))]
-        opens: Ints = elements.opens[links[self._raw_sizes(links) <= 4]]
-        marks = strings(elements.data, elements.tag_ends[opens], elements.tag_starts[opens + 1]) if len(opens) else []
-        return opens[[mark in _PERMALINKS for mark in marks]]
+        hrefs = self.hrefs.only(where(in_heading[elements.opens[self.links]]))
+        links = elements.matching(hrefs.only(self._raw_sizes(hrefs.owners) <= 4), _FRAGMENT).owners
+        return links[[elements.written_text(link) in _PERMALINKS for link in links.tolist()]]
 
     def _boundaries(self, parting: Mask, in_heading: Mask, verbatim: Mask) -> tuple[Mask, np.ndarray]:
         """Which tags end a block, and the white space that each tag stands for."""

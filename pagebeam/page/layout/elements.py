@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pagebeam.html import tags
+from pagebeam.html.whitespace import collapse
 from pagebeam.page.layout.arrays import END
 from pagebeam.page.layout.keys import PADDING, KeyTable, key_of, load, through_first_non_letter
 from pagebeam.page.layout.markup import VOID
@@ -19,7 +20,7 @@ KEEP_ATTRIBUTE, DROP_ATTRIBUTE = "pbkeep", "pbdrop"
 ATTRIBUTE_NAMES = (
     *("", "class", "id", "role", "itemprop", "style", "hidden", "href", "rel", "alt", "name", "start"),
     *("datetime", "content", "itemtype"),
-    *("value", "reversed", KEEP_ATTRIBUTE, DROP_ATTRIBUTE),
+    *("value", "reversed", "colspan", "rowspan", KEEP_ATTRIBUTE, DROP_ATTRIBUTE),
 )
 
 _TAGS = KeyTable(
@@ -32,6 +33,7 @@ _TAGS = KeyTable(
 )
 # An attribute's name is read backwards from its `=`.
 _ATTRIBUTES = KeyTable({key_of(f" {name}"[::-1].encode()): code for code, name in enumerate(ATTRIBUTE_NAMES) if name})
+_TAG = re.compile(rb"<[^>]*>")
 _RARE_REFERENCE = re.compile("&[^a]")
 _CACHED = 1 << 17  # bytes that stay in the CPU's cache, with the masks made of them
 _OPEN, _CLOSE, _QUOTE, _EQUALS, _SLASH = b'<>"=/'
@@ -133,6 +135,11 @@ class Elements:
         attribute = self.attribute(name)
         attribute = attribute.only(chosen[attribute.owners])
         return dict(zip(attribute.owners.tolist(), self.values(attribute), strict=True))
+
+    def written_text(self, element: int) -> str:
+        """All the text in an element, seen or not, on one line."""
+        start, end = self.tag_ends[self.opens[element]], self.tag_ends[self.closes[element]]
+        return collapse(unescape(_TAG.sub(b"", self.markup[start:end]).decode()))
 
     def inside(self, chosen: Ints) -> Mask:
         """For each tag, whether the text after it lies in one of the chosen elements."""

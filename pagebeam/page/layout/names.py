@@ -11,8 +11,8 @@ from pagebeam.html.visibility import is_hidden
 from pagebeam.page.layout.arrays import distinct, pieces, unpacked
 from pagebeam.page.layout.elements import DROP_ATTRIBUTE, KEEP_ATTRIBUTE, TAG_NAMES, Attribute, Elements
 from pagebeam.page.layout.keys import PADDING, KeyTable, hashed, key_of, load
-from pagebeam.page.layout.ranges import Ints, Mask, running, sums, where
-from pagebeam.page.layout.words import Words, split_words, words_of
+from pagebeam.page.layout.ranges import Bytes, Ints, Mask, running, sums, where
+from pagebeam.page.layout.words import Words, find_words, words_of
 
 # Chrome, by what it is. A tag or a role says so for CERTAIN; a class or an id only suggests it.
 NAV, HEADER, FOOTER, ASIDE, FORM, WIDGET, CERTAIN = (1 << bit for bit in range(7))
@@ -22,19 +22,20 @@ MAIN, ARTICLE, KEEP, DROP, HIDDEN, PROPERTY = (1 << bit for bit in range(7, 13))
 AUTHOR, DATE, COMMENT = (1 << bit for bit in range(13, 16))
 # A tab or a folded section, which is hidden only until the reader asks for it.
 PANEL = 1 << 16
-# A word after which the next one tells what the element has, not what it is; and a note that belongs to the text.
+# A word after which the rest of a class tells what the element has, not what it is; and a note on the text.
 QUALIFIER, NOTE = 1 << 17, 1 << 18
 
 CHROME = NAV | HEADER | FOOTER | ASIDE | FORM | WIDGET
 
 WORD_FLAGS = {
     NAV: """nav navbar navigation topnav mainnav subnav sidenav menu menus menubar submenu mainmenu topmenu megamenu
-        navmenu sidemenu breadcrumb breadcrumbs""",
+        navmenu sidemenu leftnav rightnav sitenav globalnav breadcrumb breadcrumbs""",
     HEADER: "header masthead",  # names a region, but no rule goes by it
     FOOTER: "footer",
     ASIDE: "sidebar sidebars leftsidebar rightsidebar",
-    WIDGET: """cookie cookies cookiebar cookiebanner cookienotice cookieconsent consent gdpr
-        share sharing sharebar sharebox sharebuttons socialshare sharethis sharedaddy""",
+    WIDGET: """cookie cookies cookiebar cookiebanner cookienotice cookieconsent cookiebot cookiealert consent gdpr
+        share sharing sharebar sharebox sharebuttons sharelinks socialshare sharethis sharedaddy""",
+    HIDDEN: "editsection",  # a wiki's [edit] is no part of the heading that it stands in
     QUALIFIER: "has with no without",
     NOTE: "footnote footnotes endnote endnotes sidenote",
     AUTHOR: """author authors byline bylines autor autoren auteur autore writer creator contributor contributors
@@ -103,11 +104,10 @@ class Names:
         named = (custom, classes.only(where(~in_menu[classes.owners])), ids, itemprop, role)
         # Most names repeat, so each is cut into words only once.
         self._which, names = distinct([pieces(elements.data, one.starts - 1, one.ends) for one in named])
-        text, offsets = unpacked(names)
         self._owners = np.concatenate([one.owners for one in named])
-        self._words = split_words(np.append(text, np.frombuffer(PADDING, np.uint8)), offsets[:-1] + 1, offsets[1:])
-        self._bounds = self._words.owners.searchsorted(np.arange(len(offsets)))
-        flags = _flags_of(self._words, len(offsets)).take(self._which)
+        self._words, flags = _read_names(*unpacked(names))
+        self._bounds = self._words.owners.searchsorted(np.arange(len(names) + 1))
+        flags = flags.take(self._which)
         for one, own in zip(named, np.split(flags, np.cumsum([len(one.owners) for one in named[:-1]])), strict=True):
             (self.id_flags if one is ids else self.flags)[one.owners] |= own
             if one is custom:
@@ -141,16 +141,20 @@ class Names:
         return Words(self._owners[names].repeat(lasts - firsts), self._words.keys.take(places))
 
 
-def _flags_of(words: Words, count: int) -> Ints:
-    """What the words of each name say, but for those that follow a qualifier, as in `has-sidebar`."""
-    word_flags, flags = _FLAGS_OF_WORD[words.keys], np.zeros(count, np.intp)
+def _read_names(text: Bytes, offsets: Ints) -> tuple[Words, Ints]:
+    """The words of each name, and what they say. Each name stands after one byte that is no part of it.
+
+    A word says nothing after a qualifier in its own class, as in `has-left-sidebar`.
+    """
+    text = np.append(text, np.frombuffer(PADDING, np.uint8))
+    words, places = find_words(text, offsets[:-1] + 1, offsets[1:])
+    word_flags, flags = _FLAGS_OF_WORD[words.keys], np.zeros(len(offsets), np.intp)
     flagged = where(word_flags != 0)
-    before = flagged - 1
-    flagged = flagged[
-        (word_flags[before] != QUALIFIER) | (words.owners[before] != words.owners[flagged]) | (before < 0)
-    ]
-    np.bitwise_or.at(flags, words.owners[flagged], word_flags[flagged])
-    return flags
+    word_flags, owners = word_flags[flagged], words.owners[flagged]
+    classes = owners + where(text == ord(" ")).searchsorted(places[flagged])
+    free = np.maximum.accumulate(np.where(word_flags == QUALIFIER, classes, -1)) != classes
+    np.bitwise_or.at(flags, owners[free], word_flags[free])
+    return words, flags
 
 
 def _only_waiting(elements: Elements, flags: Ints, roles: Attribute) -> Ints:

@@ -1,8 +1,11 @@
 """What each block is part of: a heading, a list, a quote, code or a table."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from pagebeam.html import tags
+from pagebeam.html.grid import Grid
 from pagebeam.page.layout.blocks import Layout
 from pagebeam.page.layout.names import HIDDEN
 from pagebeam.page.layout.ranges import Ints, Mask, heads, running, sums, where
@@ -71,22 +74,19 @@ class Shapes:
         table_of_cell = elements.nesting(tables).innermost(elements.opens[cells])
         firsts, lasts = layout.firsts[cells], layout.lasts[cells]
 
-        def any_in(groups: Ints, chosen: Mask) -> Mask:
-            found: Mask = np.bincount(groups + 1, chosen)[groups + 1] > 0
-            return found
-
         size = running(layout.sizes)
         is_layout = lasts - firsts > _MOST_BLOCKS_IN_PART
         is_layout |= (size[lasts] - size[firsts]) * (lasts - firsts) > _LONGEST_CELL
-        has_header = any_in(table_of_cell, elements.named({"th"})[cells])
+        has_header = _any_in(table_of_cell, elements.named({"th"})[cells])
         is_layout &= ~has_header | (lasts - firsts > 4 * _MOST_BLOCKS_IN_PART)
         is_layout |= elements.holds(cells, tables) | (sums((self.levels > 0) | self.is_code, firsts, lasts) > 0)
         beside_text = np.bincount(row_of_cell + 1, lasts > firsts)[row_of_cell + 1] > 1
-        is_data = ~any_in(row_of_cell, is_layout) & any_in(table_of_cell, beside_text) & (row_of_cell >= 0)
-        # Under a header, an empty cell keeps its column; elsewhere it is only a spacer.
-        columns = _ranks(row_of_cell)
-        filled = where(lasts > firsts)
-        columns[filled] = np.where(has_header[filled], columns[filled], _ranks(row_of_cell[filled]))
+        is_data = (
+            ~_any_in(row_of_cell, is_layout)
+            & _any_in(table_of_cell, beside_text)
+            & (np.minimum(row_of_cell, table_of_cell) >= 0)
+        )
+        columns = _columns(layout, cells, row_of_cell, table_of_cell, has_header)
 
         cell_of_block = elements.nesting(cells).innermost(layout.tags)
         self.rows = np.append(np.where(is_data, row_of_cell, -1), -1)[cell_of_block]
@@ -96,7 +96,7 @@ class Shapes:
         self._join_wholes(self.tables, self.rows < 0, len(elements.opens))
 
     def _join_wholes(self, groups: Ints, spoils: Mask, first_number: int) -> None:
-        whole = (groups >= 0) & (np.bincount(groups + 1, spoils)[groups + 1] == 0)
+        whole = (groups >= 0) & ~_any_in(groups, spoils)
         self.wholes[whole] = groups[whole] + first_number
 
 
@@ -128,6 +128,28 @@ def _item_numbers(layout: Layout, items: Ints, owners: Ints) -> Ints:
         1 - 2 * falls
     )
     return np.maximum(numbers, -1)
+
+
+def _columns(layout: Layout, cells: Ints, rows: Ints, tables: Ints, has_header: Mask) -> Ints:
+    """Each cell's column. Under a header or a full first row, empty cells and spans count; elsewhere they do not."""
+    columns, is_filled = _ranks(rows), layout.lasts[cells] > layout.firsts[cells]
+    on_top = _ranks(tables) == columns
+    aligned = has_header | (_any_in(tables, on_top & (columns > 1)) & ~_any_in(tables, on_top & ~is_filled))
+    columns[is_filled & ~aligned] = _ranks(rows[is_filled & ~aligned])
+    wide, high = (layout.elements.value_map(name, layout.elements.named(tags.CELLS)) for name in ("colspan", "rowspan"))
+    moved = where(aligned & _any_in(tables, np.isin(cells, [*wide, *high])))
+    grids: defaultdict[int, Grid] = defaultdict(Grid)
+    columns[moved] = [
+        grids[table].place(row, wide.get(cell), high.get(cell))
+        for cell, row, table in np.array((cells, rows, tables)).T[moved].tolist()
+    ]
+    return columns
+
+
+def _any_in(groups: Ints, chosen: Mask) -> Mask:
+    """Whether any entry of the same group is chosen."""
+    found: Mask = np.bincount(groups + 1, chosen)[groups + 1] > 0
+    return found
 
 
 def _ranks(groups: Ints) -> Ints:

@@ -18,8 +18,8 @@ class Words(NamedTuple):
     keys: Keys
 
 
-def split_words(data: Bytes, starts: Ints, ends: Ints) -> Words:
-    """The words of the given ranges, each of which stands after a byte that is no letter."""
+def find_words(data: Bytes, starts: Ints, ends: Ints) -> tuple[Words, Ints]:
+    """The words of the given ranges, each of which stands after a byte that is no letter; and where they start."""
     # The bytes after the last range serve as padding: `load` reads them and the keys mask them off.
     starts, ends = np.append(starts - 1, len(data) - len(PADDING)), np.append(ends, len(data))
     text, offsets = cut(data, starts, np.minimum(ends, starts + _LONGEST_NAME))
@@ -31,11 +31,12 @@ def split_words(data: Bytes, starts: Ints, ends: Ints) -> Words:
     # A key has five bits of each of the first eight letters; the last letter and the length stand for the others.
     keys = load(text, firsts) & _BY_LENGTH.take(sizes, mode="clip")
     keys += (((text[lasts] & 31) + (sizes << 5)) << 45).view(np.uint64)
-    return Words(np.arange(len(starts) - 1).repeat(np.diff(firsts.searchsorted(offsets[:-1]))), keys)
+    owners = np.arange(len(starts) - 1).repeat(np.diff(firsts.searchsorted(offsets[:-1])))
+    return Words(owners, keys), firsts + (starts - offsets[:-1]).take(owners)
 
 
 def words_of(texts: list[str]) -> Words:
     """The words of each text."""
     encoded = [b" " + text.encode(errors="replace") for text in texts]
     bounds = running(np.array([len(text) for text in encoded], np.intp))
-    return split_words(np.frombuffer(b"".join((*encoded, PADDING)), np.uint8), bounds[:-1] + 1, bounds[1:])
+    return find_words(np.frombuffer(b"".join((*encoded, PADDING)), np.uint8), bounds[:-1] + 1, bounds[1:])[0]

@@ -10,7 +10,7 @@ from pagebeam.page.layout.blocks import Layout
 from pagebeam.page.layout.keys import KeyTable
 from pagebeam.page.layout.names import AUTHOR, COMMENT, DATE
 from pagebeam.page.layout.ranges import Ints, Mask, covered, cut, where
-from pagebeam.page.layout.words import split_words, words_of
+from pagebeam.page.layout.words import find_words, words_of
 from pagebeam.page.metadata.authors import LABEL_WORDS
 
 # A block's distance is counted in blocks. From END on it lies at the end of the text; FAR is near none of the places.
@@ -174,7 +174,7 @@ def _labelled(layout: Layout, lines: Ints) -> Ints:
     text, offsets = cut(layout.text, starts, ends)
     # A label in another script ends in a colon; a full-width one is told by its first byte.
     labelled = (_count((text == ord(":")) | (text == 0xEF), offsets) > 0) & (_count(text > 0x7F, offsets) > 5)
-    owners, keys = split_words(layout.text, starts, ends)
+    (owners, keys), _ = find_words(layout.text, starts, ends)
     labelled[owners[_LABELS[keys] > 0]] = True
     return lines[labelled]
 

@@ -12,7 +12,7 @@ from pagebeam.page.layout.ranges import Ints, where
 from pagebeam.page.layout.words import Words, words_of
 from pagebeam.page.model.outline import Outline
 
-# A key's top three bits tell its kind; the keys of `split_words` leave them free.
+# A key's top three bits tell its kind; the keys of `find_words` leave them free.
 NAME, TAG, TEXT, ENDING, LINK, TYPE, PATH = range(7)
 KIND_SHIFT = np.uint64(61)
 WRAPPING, INSIDE, SAID = range(3)
