@@ -19,7 +19,7 @@ _OTHER_DATE = (
 )
 _OTHER_CREDIT = r"review|edited|check|photo|foto|image|bild|illustr|credit|translat|sponsor|powered|design|last |sold"
 # The text is given a line break to start with, as a search is quickest for a pattern that opens with a set.
-_BYLINE = rf"[\n\d|•·,–—/-](?:\s?|(?<=\d)\s?[ap]m\s){LABEL}"
+_BYLINE = rf"[\n\d|•·,–—/-](?:\s?|(?<=\d)\s?[ap]m\s|posted\s(?:in|on)\s[^.]{{1,60}}?\s|来源\S{{1,20}}\s){LABEL}"
 # Longer text is dated only by an opening such as "Oslo, DATE –" or "This entry was posted on DATE". NUL is the date.
 _DATELINE = (
     r"^(?:[^\0.]{2,30}[,(]\s?)?\0\s?[–—:/)-]|^[^\0.]{0,30}\0\s?[\n|]"
@@ -81,7 +81,9 @@ def _after_label(pieces: list[str]) -> list[str]:
     text = "\n" + "\n".join(pieces)
     for label in _compiled(_BYLINE, re.I).finditer(text, 0, 160):
         if not _compiled(_OTHER_CREDIT).search(text[max(label.start() - 16, 0) : label.end()].lower()):
-            return byline_names(text[label.end() :].strip().split("\n"), handles=label.start() > 0)
+            # A bare "by" that opens the line may be a sentence's; after other words it can name an account.
+            handles = label.start() > 0 or len(label[0].split()) > 1
+            return byline_names(text[label.end() :].strip().split("\n"), handles)
     return []
 
 

@@ -48,9 +48,14 @@ def read_linked_data(scripts: Iterable[str], titles: str) -> tuple[list[str], li
     by_role: dict[str, list[Node]] = {}
     by_id: dict[str, Node] = {}
     for node in nodes:
-        kinds, key = node.get("@type"), node.get("@id")
-        if isinstance(key, str) and ("name" in node or "familyName" in node):
-            by_id[key] = node
+        kinds = node.get("@type")
+        for thing in (node, node.get("publisher"), node.get("author")):
+            if (
+                isinstance(thing, dict)
+                and isinstance(key := thing.get("@id"), str)
+                and thing.keys() & {"name", "familyName"}
+            ):
+                by_id.setdefault(key, thing)
         for kind in kinds[:_MOST_TYPES] if isinstance(kinds, list) else (kinds,):
             if isinstance(kind, str) and kind.isascii():
                 types.append(kind)

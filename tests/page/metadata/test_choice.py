@@ -54,6 +54,13 @@ CASES = {
     "an editor's title": (source("<title>Untitled Document</title>"), {"title": TITLE}),
     "a title about a tag": (source("<title>The &lt;p> element</title>", ""), {"title": "The <p> element"}),
     "a score": (source("<title>Harbour Rovers 2 - 1 Town</title>", ""), {"title": "Harbour Rovers 2 - 1 Town"}),
+    "an account after a verb": (source(top=f"{H1}<p>Submitted by nquill on Sunday"), {"authors": ["nquill"]}),
+    "a section before the author": (source(top=f"{H1}<p>Posted in News by Nora Quill"), {"authors": NORA}),
+    "a source before the author": (source(top=f"{H1}<p>来源：港口日报 作者：王小明"), {"authors": ["王小明"]}),
+    "an author who is the publisher": (
+        source(script(article(author={"@id": "#nora"}, publisher={"@id": "#nora", "name": "Nora Quill"}))),
+        {"authors": NORA},
+    ),
     "a cited author": (source(meta("citation_author", "Ruiz Soler, Ana Luz")), {"authors": ["Ana Luz Ruiz Soler"]}),
     "a name that holds 'born'": (source(top=f"{H1}<p>By Ann Osborne, 14 March 2021"), {"published": DAY}),
     "a closing date": (source(top=f"{H1}<p>Closing date: 14 March 2021"), {"published": None}),
