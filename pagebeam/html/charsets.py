@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from pagebeam.errors import CharsetError
@@ -90,7 +90,8 @@ def decode(
             return Decoded(text, name, "transport")
         if not strays and not cut:
             return Decoded(body, "utf-8", "utf-8")
-        return Decoded(_mended_utf8(body, _labels(body, label, mail, markup)), "utf-8", "utf-8")
+        labels = _labels(body, label, mail, markup) if strays else ()
+        return Decoded(_mended_utf8(body, labels), "utf-8", "utf-8")
 
     seven_bit = not (whole or strays or cut)
     unmistakable = _by_shape(body, seven_bit, mail)
@@ -158,7 +159,7 @@ def _count_utf8(body: bytes) -> tuple[int, int, bool]:
     return whole, strays, False
 
 
-def _mended_utf8(body: bytes, labels: Iterator[tuple[str, str, Source]]) -> str:
+def _mended_utf8(body: bytes, labels: Iterable[tuple[str, str, Source]]) -> str:
     """Under a one-byte label, the stray bytes are that encoding's: UTF-8 was pasted into older text."""
     older = next((name for stated, name, _ in labels if name not in _NOT_ONE_BYTE and not means_ascii(stated)), None)
     if older is None:

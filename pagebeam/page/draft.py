@@ -1,18 +1,15 @@
 """The work on one page that needs its tree. What comes out is plain data, ready for a batch."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
-
-from selectolax.lexbor import LexborNode
 
 from pagebeam import html
 from pagebeam.html.charsets import decode
 from pagebeam.html.document import Document
 from pagebeam.html.guards import check_size
 from pagebeam.html.plain import to_markup
-from pagebeam.page.layout.blocks import LEAST_MAIN_TEXT
+from pagebeam.page.fallbacks import text_is_in_noscript, without_frames
 from pagebeam.page.layout.markup import prune
 from pagebeam.page.metadata.stated import Stated, read_stated
 from pagebeam.page.options import Options
@@ -22,9 +19,6 @@ from pagebeam.page.urls import Base
 PLAIN_TEXT, XHTML = "text/plain", "application/xhtml+xml"
 
 _USUAL_ELEMENT = 80  # bytes of markup
-_LONGEST_NOTICE = 1000  # characters of a request to turn scripts on
-_CHROME = "nav, header, footer, aside"
-_NOT_TEXT = re.compile(r"<(?:style|script).*?(?:</s\w+>|\Z)|<[^>]*>?|\s+", re.S | re.I)
 
 
 @dataclass(slots=True)
@@ -63,12 +57,12 @@ def draft_html(document: Document, url: str | None, options: Options, selectors:
     decoded = document.decoded
     fields = selectors.fields(document)
     if document.tree.body is None:
-        document = _without_frames(document)
+        document = without_frames(document)
     for scripting in (True, False):
         if selectors.overrule:
             selectors.mark(document, Base(url).host)
         markup, elements, declarations, fallbacks = prune(document.tree, scripting)
-        if not scripting or not _text_is_in_noscript(document, fallbacks, len(markup)):
+        if not scripting or not text_is_in_noscript(document, fallbacks, len(markup)):
             break
         document = Document(document.decoded.utf8, encoding="utf-8", xhtml=xhtml, scripting=False)
     assert document.tree.root is not None
@@ -81,28 +75,3 @@ def draft_html(document: Document, url: str | None, options: Options, selectors:
 def forwarded_texts(forwarded: Iterable[tuple[str, str]]) -> list[str]:
     """The text of each message that a mail carries."""
     return [body.strip() if media_type == PLAIN_TEXT else html.text(body) for media_type, body in forwarded]
-
-
-def _without_frames(frameset: Document) -> Document:
-    """The page for readers without frames, where a frameset holds one that is more than a notice."""
-    source = "".join(node.text() for node in frameset.css("noframes"))
-    if len(_NOT_TEXT.sub("", source)) < LEAST_MAIN_TEXT:
-        return frameset
-    for node in frameset.css("frameset, noframes"):
-        node.decompose(False)
-    return Document(f"{frameset.tree.html}<body>{source}")
-
-
-def _text_is_in_noscript(document: Document, fallbacks: list[LexborNode], size: int) -> bool:
-    """Whether the page keeps its main text for readers without scripts, as some forums do."""
-    sources = [source for node in fallbacks if "</" in (source := node.text())]
-    sources = [source for source in sources if len(source) > LEAST_MAIN_TEXT or "<h1" in source]
-    if 100 * sum(map(len, sources)) < size:  # no more than the usual notices and counters
-        return False
-    texts = [_NOT_TEXT.sub("", source) for source in sources]
-    kept = sum(len(text) for text in texts if len(text) > _LONGEST_NOTICE or "javascript" not in text.lower())
-    has_headline = kept and any("<h1" in source for source in sources)
-    if not (kept >= LEAST_MAIN_TEXT or has_headline) or (body := document.tree.body) is None:
-        return False
-    shown = len(body.text(strip=True)) - sum(len(node.text(strip=True)) for node in document.roots(_CHROME))
-    return kept > 2 * shown if kept >= LEAST_MAIN_TEXT else shown <= 0

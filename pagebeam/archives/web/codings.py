@@ -124,7 +124,10 @@ def _brotli(body: bytes, limit: int) -> Decoded | None:
 
 def _brotli_before_line_end(body: bytes, limit: int) -> Decoded | None:
     """The decoder refuses any byte after the end of its stream."""
-    return _brotli(body, limit) or _brotli(body.rstrip(b"\r\n"), limit)
+    decoded = _brotli(body, limit)
+    if decoded is None and body.endswith((b"\r", b"\n")):
+        return _brotli(body.rstrip(b"\r\n"), limit)
+    return decoded
 
 
 # The codings that have no magic number.

@@ -42,16 +42,16 @@ class Rules:
     def __init__(self, layout: Layout, shapes: Shapes, titles: Sequence[Sequence[str]]) -> None:
         self._layout = layout
         elements = layout.elements
-        self._flags = flags = layout.names.flags | _id_flags(layout, shapes)
+        self._landmarks = where(_has(layout.names.flags, MAIN | ARTICLE))
+        self._flags = flags = layout.names.flags | _id_flags(layout, shapes, self._landmarks)
         named = where(flags & CHROME != 0)
         # An inline element counts where it is all of its block, or has no text, like a row of icons.
         starts, ends = layout.text_ranges(named)
         named = named[(layout.lasts[named] > layout.firsts[named]) | (starts == ends)]
         named = named[~elements.inside(layout.code_elements)[elements.opens[named]] & ~elements.named(CODE)[named]]
         # A footnote is no sidebar, and a table of data or a part of one is named after what it counts.
-        is_data = elements.named(_TABLE_PARTS)[named] | elements.named({"table"})[named] & (
-            flags[named] & CHROME == WIDGET
-        )
+        on_topic = elements.named({"table"})[named] & (flags[named] & CHROME == WIDGET)
+        is_data = elements.named(_TABLE_PARTS)[named] | on_topic
         is_data &= np.append(shapes.headed, False)[layout.firsts[named]]
         is_note = flags[named] & (CHROME | NOTE) == ASIDE | NOTE
         named = named[~is_data & ~is_note]
@@ -61,7 +61,6 @@ class Rules:
         plainly = _has(flags[named], CERTAIN) & _has(flags[named], _OUTSIDE)
         outside = layout.blocks_in(named[plainly])
 
-        self._landmarks = where(_has(flags, MAIN | ARTICLE))
         self._hidden_elements = self._find_hidden(outside)
         self.hidden = layout.blocks_in(self._hidden_elements)
         self.headlines = find_headlines(layout, shapes.levels, ~self.hidden & ~(outside & (shapes.levels != 1)), titles)
@@ -145,10 +144,10 @@ class Rules:
         in_landmark = np.append(layout.blocks_in(self._landmarks), False)
         title = np.append(prose, 0)[headlines]
         # A long notice beside a short article is still a notice.
-        rivalled = (headlines >= 0) & ~in_landmark[firsts]
-        rivalled &= in_landmark[headlines] | _has(self._flags[named], WIDGET) | (own < _LONG_NOTICE) & (rest > title)
         is_form = self._flags[named] & (CERTAIN | CHROME) == CERTAIN | FORM
-        rivalled |= is_form & (headlines >= 0) & (own < _LONG_NOTICE) & (rest > title)
+        is_brief = (own < _LONG_NOTICE) & (rest > title)
+        stands_apart = ~in_landmark[firsts] & (in_landmark[headlines] | _has(self._flags[named], WIDGET) | is_brief)
+        rivalled = (headlines >= 0) & (stands_apart | (is_form & is_brief))
         # The headline and its text, in the main landmark, are the page's own however long the rest is.
         is_article = has_headline & in_landmark[firsts] & (title > 0) & (own > title + _SENTENCE)
         # A thread can have a form around each post.
@@ -195,16 +194,13 @@ def _has(flags: Ints, any_of: int) -> Mask:
     return found
 
 
-def _id_flags(layout: Layout, shapes: Shapes) -> Ints:
+def _id_flags(layout: Layout, shapes: Shapes, landmarks: Ints) -> Ints:
     """What ids say, but for those that were made from the words of a heading or a term."""
     elements, flags = layout.elements, layout.names.id_flags.copy()
     flags[elements.inside(layout.headings)[elements.opens] | elements.named({"dt"})] = 0
     opens_with_heading = np.append(shapes.levels, 0)[layout.firsts] > 0
     sections = _has(flags, CHROME) & opens_with_heading & (layout.lasts > layout.firsts)
-    is_section, in_landmark = (
-        elements.named({"section"}),
-        elements.inside(where(_has(layout.names.flags, MAIN | ARTICLE))),
-    )
+    is_section, in_landmark = elements.named({"section"}), elements.inside(landmarks)
     for section, name in elements.value_map("id", sections).items():
         block = layout.firsts[section]
         heading = layout.text[layout.starts[block] : layout.ends[block]].tobytes()[:200].decode(errors="ignore")

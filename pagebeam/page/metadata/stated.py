@@ -92,7 +92,7 @@ def plain(value: str) -> str:
     value = value[:_LONGEST_VALUE]
     if "&" in value and ";" in value:
         value = decode_entities(value.replace("&amp;", "&"))
-    if "</" in value or "<br" in value.lower():  # a start tag alone is what the text is about
+    if "<" in value and ("</" in value or "<br" in value.lower()):  # a start tag alone is what the text is about
         value = re.sub(_INLINE_TAG, lambda tag: " " * (tag[0][1:3].lower() in ("br", "/p")), value)
     if value.isprintable() and "  " not in value:
         return value.strip()
