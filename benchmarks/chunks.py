@@ -6,13 +6,13 @@ from functools import partial
 
 from timing import cpu_seconds, print_table
 
-from pagebeam.archives.inputs import list_inputs
 from pagebeam.archives.reading import Reading
 from pagebeam.archives.record import Record
+from pagebeam.job.extractor import Drafted, Extractor
+from pagebeam.job.output.parts import Parts
+from pagebeam.job.settings.definitions import Settings
 from pagebeam.schemas.parsed import Parsed
-from pagebeam.units.extractor import Drafted, Extractor
-from pagebeam.units.parts import Parts
-from pagebeam.units.settings import Settings
+from pagebeam.storage.listing import list_inputs
 
 MOST_PAGES, BATCH = 1200, 40
 

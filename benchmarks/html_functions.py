@@ -21,9 +21,9 @@ from selectolax.lexbor import LexborHTMLParser
 from timing import cpu_seconds, print_table
 
 from pagebeam import html
-from pagebeam.html.charsets import decode
-from pagebeam.html.guards import check_shape
+from pagebeam.charsets.decoding import decode
 from pagebeam.html.lexbor import build_tree
+from pagebeam.html.limits.prescan import check_shape
 
 PAGES, LINKS = 30, "a[href]"
 SLOW = {"BeautifulSoup", "from_markdown"}  # timed in one round only

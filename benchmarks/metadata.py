@@ -14,7 +14,7 @@ import trafilatura
 from timing import print_table
 
 from pagebeam import Page, parse_pages
-from pagebeam.html.charsets import decode
+from pagebeam.charsets.decoding import decode
 from training.corpus import read_corpus
 from training.scores import word_f1
 

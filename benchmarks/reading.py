@@ -17,8 +17,8 @@ import warcio
 from timing import cpu_seconds, print_table
 
 from pagebeam import Record
-from pagebeam.archives.inputs import InputFile, list_inputs
 from pagebeam.archives.reading import Reading
+from pagebeam.storage.listing import InputFile, list_inputs
 
 PAGES = 2400
 HEADERS = "".join(f"X-Header-{number}: a value of about the usual length\r\n" for number in range(16))

@@ -16,10 +16,10 @@ from pathlib import Path
 
 from timing import print_table, run_python
 
-from pagebeam.units.listing import find_inputs
-from pagebeam.units.opening import opened
-from pagebeam.units.planning import plan
-from pagebeam.units.settings import MB, Settings
+from pagebeam.job.planning.inputs import find_inputs
+from pagebeam.job.planning.plan import plan
+from pagebeam.job.settings.definitions import MB, Settings
+from pagebeam.job.start import opened
 
 HEADER = ("job", "pages", "seconds", "CPU seconds", "peak MB")
 

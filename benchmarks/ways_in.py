@@ -10,9 +10,9 @@ from pathlib import Path
 from timing import cpu_seconds, print_table, run_python
 
 import pagebeam
-from pagebeam.archives.inputs import list_inputs
 from pagebeam.archives.reading import Reading
-from pagebeam.html.charsets import decode
+from pagebeam.charsets.decoding import decode
+from pagebeam.storage.listing import list_inputs
 
 Pages = Sequence[tuple[bytes, str | None]]
 SAMPLE = 300

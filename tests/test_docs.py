@@ -10,8 +10,8 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from pagebeam.units.config import read_config
-from pagebeam.units.settings import Settings
+from pagebeam.job.settings.config import read_config
+from pagebeam.job.settings.definitions import Settings
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

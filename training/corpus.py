@@ -10,9 +10,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from pagebeam import DefaultPageParser, Record
-from pagebeam.archives.inputs import list_inputs
 from pagebeam.archives.reading import Reading
 from pagebeam.page.draft import Draft
+from pagebeam.storage.listing import list_inputs
 
 LOTS = 30
 _SECOND_LEVELS = {"co", "com", "org", "net", "gov", "ac", "edu", "or", "ne"}

@@ -9,7 +9,7 @@ from pagebeam.page.draft import Draft
 from pagebeam.page.layout.blocks import BLOCK_LEVEL, Layout
 from pagebeam.page.layout.elements import Elements
 from pagebeam.page.layout.ranges import Ints, sums
-from pagebeam.page.metadata.stated import Stated
+from pagebeam.page.metadata.declared import Stated
 
 # Each rewrite, with how often it is made. The markup is the layout's own, so patterns are enough.
 _REWRITES = (

@@ -8,8 +8,8 @@ from typing import Protocol
 
 from isal import igzip_lib
 
-from pagebeam.archives.faults import DamageError
-from pagebeam.archives.sources import CHUNK, Source
+from pagebeam.storage.byte_sources import CHUNK, Source
+from pagebeam.storage.errors import DamageError
 
 GZIP_MAGIC = b"\x1f\x8b\x08"
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from isal import isal_zlib
 
 from pagebeam.archives.compression import DEFLATE, Members
-from pagebeam.archives.faults import DamageError
-from pagebeam.archives.sources import CHUNK, Slice, Source, Stream
+from pagebeam.storage.byte_sources import CHUNK, Slice, Source, Stream
+from pagebeam.storage.errors import DamageError
 
 _ZIP_ENTRY = re.compile(rb"PK\x03\x04[\x0a-\x3f][\0-\x14]..[\0-\x63]\0", re.DOTALL)
 _ZIP_HEADER = struct.Struct("<6xHH4xIIIHH")

@@ -1,20 +1,9 @@
 """What can go wrong with an input."""
 
 from pagebeam.archives.record import Failure
-from pagebeam.errors import LimitError, PagebeamError
+from pagebeam.errors import LimitError
 from pagebeam.limits import MAX_BYTES
-
-
-class InputError(PagebeamError):
-    """An input, or a record asked for by its place, does not exist or cannot be read."""
-
-
-class DamageError(PagebeamError):
-    """Bytes are not what their format says. `reason` is that of the `errors` row."""
-
-    def __init__(self, message: str, reason: str = "damaged") -> None:
-        super().__init__(message)
-        self.reason = reason
+from pagebeam.storage.errors import DamageError
 
 
 def too_large(what: str) -> LimitError:

@@ -6,9 +6,9 @@ from enum import Enum, auto
 
 from pagebeam.archives import compression, sniff
 from pagebeam.archives.compression import Codec, Members
-from pagebeam.archives.sources import Slice, Source, Stream
 from pagebeam.archives.web.heads import ARC, WARC, Dialect
 from pagebeam.limits import MAX_BYTES
+from pagebeam.storage.byte_sources import Slice, Source, Stream
 
 _HEAD = 1 << 16
 _SUFFIX = re.compile(

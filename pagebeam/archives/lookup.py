@@ -4,13 +4,15 @@ import os
 import re
 from dataclasses import replace
 
-from pagebeam.archives import files, formats, unpacking
-from pagebeam.archives.faults import DamageError, InputError, too_large
+from pagebeam.archives import formats, unpacking
+from pagebeam.archives.faults import too_large
 from pagebeam.archives.formats import Kind
 from pagebeam.archives.record import Failure, Record, Skip
-from pagebeam.archives.sources import Source
 from pagebeam.archives.span import Span
 from pagebeam.limits import MAX_BYTES
+from pagebeam.storage import files
+from pagebeam.storage.byte_sources import Source
+from pagebeam.storage.errors import DamageError, InputError
 
 
 def read_record(source: str, offset: int, length: int) -> Record:

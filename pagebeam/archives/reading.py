@@ -3,16 +3,18 @@
 import sys
 from collections.abc import Iterator
 
-from pagebeam.archives import files, formats
+from pagebeam.archives import formats
 from pagebeam.archives.compression import Members
-from pagebeam.archives.faults import DamageError, failure
+from pagebeam.archives.faults import failure
 from pagebeam.archives.formats import Format, Kind
-from pagebeam.archives.inputs import InputFile
 from pagebeam.archives.record import Failure, Item
-from pagebeam.archives.sources import Source
 from pagebeam.archives.span import Span
 from pagebeam.archives.unpacking import unpack
 from pagebeam.archives.web import framing
+from pagebeam.storage import files
+from pagebeam.storage.byte_sources import Source
+from pagebeam.storage.errors import DamageError
+from pagebeam.storage.listing import InputFile
 
 _TOO_SHORT_TO_TELL = 1024
 

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING
 
 from pagebeam.archives import formats
 from pagebeam.archives.compression import Members
-from pagebeam.archives.faults import DamageError, failure, too_large
+from pagebeam.archives.faults import failure, too_large
 from pagebeam.archives.formats import Format, Kind
-from pagebeam.archives.mail import maildir
 from pagebeam.archives.record import Failure, Item, Record, Skip
-from pagebeam.archives.sources import Source, Stream
 from pagebeam.archives.span import Span
 from pagebeam.archives.web import framing
 from pagebeam.errors import LimitError
 from pagebeam.limits import MAX_BYTES
+from pagebeam.storage import maildir
+from pagebeam.storage.byte_sources import Source, Stream
+from pagebeam.storage.errors import DamageError
 
 if TYPE_CHECKING:
     from pagebeam.archives.containers import Member

@@ -4,8 +4,8 @@ import re
 import sys
 
 from pagebeam.archives.compression import ZSTD_MAGIC, Codec
-from pagebeam.archives.faults import DamageError
-from pagebeam.archives.sources import CHUNK, Source
+from pagebeam.storage.byte_sources import CHUNK, Source
+from pagebeam.storage.errors import DamageError
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from pagebeam.cli.terminal import open_closed_streams, tell
 from pagebeam.errors import PagebeamError
-from pagebeam.units.faults import SettingError
+from pagebeam.job.faults import SettingError
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -5,8 +5,8 @@ from typing import NoReturn
 
 import pagebeam
 from pagebeam.cli import inspect, page, run, watch
-from pagebeam.units.faults import SettingError
-from pagebeam.units.kinds import flag_names
+from pagebeam.job.faults import SettingError
+from pagebeam.job.settings.validators import flag_names
 
 _COMMANDS = {"run": run, "watch": watch, "page": page, "inspect": inspect}
 

@@ -4,9 +4,9 @@ import argparse
 from collections.abc import Iterable
 from typing import Any
 
-from pagebeam.units.config import read_config
-from pagebeam.units.faults import SettingError
-from pagebeam.units.settings import SETTINGS, Settings
+from pagebeam.job.faults import SettingError
+from pagebeam.job.settings.config import read_config
+from pagebeam.job.settings.definitions import SETTINGS, Settings
 
 WATCH_ONLY = ("interval", "subscription")
 

@@ -4,15 +4,15 @@ import argparse
 import os
 from typing import Any
 
-from pagebeam.archives import files
-from pagebeam.archives.urls import is_http
 from pagebeam.cli.flags import add_flags, flag_of, settings_from
-from pagebeam.cli.single import one_record
 from pagebeam.cli.terminal import tell
 from pagebeam.errors import PagebeamError
-from pagebeam.units.faults import SettingError
-from pagebeam.units.folder import Folder
-from pagebeam.units.settings import PARSING, PORTS, Settings
+from pagebeam.job.faults import SettingError
+from pagebeam.job.output.folder import Folder
+from pagebeam.job.settings.definitions import PARSING, PORTS, Settings
+from pagebeam.report.one_record import one_record
+from pagebeam.storage import files
+from pagebeam.storage.redaction import is_http
 
 _PAGE_SETTINGS = tuple(name for name in PARSING if name not in ("extras", *PORTS))
 
@@ -62,15 +62,15 @@ def _of_file(arguments: argparse.Namespace) -> str:
         raise SettingError("--id picks a page of an output folder; in an archive, use --url")
     settings = settings_from(arguments)
     record = one_record(arguments.target, arguments.url)
-    from pagebeam.cli.report.page import page_report
+    from pagebeam.report.page_view import page_report
 
     return page_report([record], settings)
 
 
 def _of_output(arguments: argparse.Namespace, summary: dict[str, Any]) -> str:
-    from pagebeam.cli.report.output import output_report
-    from pagebeam.cli.report.page import page_report
-    from pagebeam.cli.report.tracing import find_row, records_of
+    from pagebeam.report.output_view import output_report
+    from pagebeam.report.page_view import page_report
+    from pagebeam.report.tracing import find_row, records_of
 
     folder = Folder(arguments.target)
     if not (arguments.url or arguments.id):

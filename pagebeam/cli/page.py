@@ -5,11 +5,11 @@ import json
 from dataclasses import replace
 
 from pagebeam.cli.flags import add_flags, settings_from
-from pagebeam.cli.single import one_record, parse_record
 from pagebeam.cli.terminal import show
+from pagebeam.job.settings.definitions import PARSING
 from pagebeam.page.chunks import chunks_of
 from pagebeam.page.options import EXTRAS
-from pagebeam.units.settings import PARSING
+from pagebeam.report.one_record import one_record, parse_record
 
 
 def declare(parser: argparse.ArgumentParser) -> None:

@@ -4,9 +4,9 @@ import argparse
 from contextlib import closing
 
 from pagebeam.cli.flags import WATCH_ONLY, add_flags, job_settings
-from pagebeam.cli.reporting import ProgressView, summary_lines
+from pagebeam.cli.progress import ProgressView, summary_lines
 from pagebeam.cli.terminal import tell
-from pagebeam.units.settings import SETTINGS
+from pagebeam.job.settings.definitions import SETTINGS
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -16,8 +16,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     settings = job_settings(arguments)
-    from pagebeam.archives.files import redact
     from pagebeam.pipelines.batch import run_job
+    from pagebeam.storage.files import redact
 
     with closing(ProgressView()) as progress:
         summary = run_job(settings, progress, owns_process=arguments.owns_process)

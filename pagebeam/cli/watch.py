@@ -4,9 +4,9 @@ import argparse
 from contextlib import closing
 
 from pagebeam.cli.flags import add_flags, job_settings
-from pagebeam.cli.reporting import ProgressView, summary_lines
+from pagebeam.cli.progress import ProgressView, summary_lines
 from pagebeam.cli.terminal import tell
-from pagebeam.units.settings import SETTINGS
+from pagebeam.job.settings.definitions import SETTINGS
 
 
 def declare(parser: argparse.ArgumentParser) -> None:

@@ -3,10 +3,10 @@
 Wherever a function takes `src`, that is a `str`, `bytes` or an open `Document`.
 """
 
-from pagebeam.html.commonmark import from_markdown
 from pagebeam.html.document import Document, close, open
 from pagebeam.html.entities import decode_entities
-from pagebeam.html.markdown import to_markdown
+from pagebeam.html.markdown.commonmark import from_markdown
+from pagebeam.html.markdown.walk import to_markdown
 from pagebeam.html.text import text
 from pagebeam.html.tree import parse, select, serialize
 

@@ -5,10 +5,10 @@ from typing import Self, TypeAlias
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
+from pagebeam.charsets.decoding import Decoded, decode
 from pagebeam.errors import PagebeamError, SelectorError
-from pagebeam.html.charsets import Decoded, decode
-from pagebeam.html.guards import check_depth, check_shape, check_size
 from pagebeam.html.lexbor import build_tree, top_level
+from pagebeam.html.limits.prescan import check_depth, check_shape, check_size
 from pagebeam.html.tags import VOID
 
 _XML_TOKEN = re.compile(

@@ -3,8 +3,8 @@
 import re
 from html import unescape
 
-from pagebeam.html.encodings import to_text
-from pagebeam.html.guards import check_size
+from pagebeam.charsets.encodings import to_text
+from pagebeam.html.limits.prescan import check_size
 
 _REFERENCE = re.compile(r"&(?:#([0-9]+);?|#[xX]([0-9a-fA-F]+);?|[a-zA-Z][a-zA-Z0-9]{1,31};?)")
 

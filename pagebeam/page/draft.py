@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pagebeam import html
-from pagebeam.html.charsets import decode
+from pagebeam.charsets.decoding import decode
 from pagebeam.html.document import Document
-from pagebeam.html.guards import check_size
-from pagebeam.html.plain import to_markup
+from pagebeam.html.limits.prescan import check_size
+from pagebeam.html.plain_text import to_markup
 from pagebeam.page.fallbacks import text_is_in_noscript, without_frames
 from pagebeam.page.layout.markup import prune
-from pagebeam.page.metadata.stated import Stated, read_stated
+from pagebeam.page.metadata.declared import Stated, read_stated
 from pagebeam.page.options import Options
 from pagebeam.page.selectors import Selectors
 from pagebeam.page.urls import Base

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from pagebeam.html.lexbor import build_tree, top_level
-from pagebeam.html.markdown import render_markdown
+from pagebeam.html.markdown.walk import render_markdown
 from pagebeam.html.tags import CELLS
 from pagebeam.page.layout.blocks import Layout
 from pagebeam.page.layout.ranges import Mask, covered, cut, running, sums, where

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
+from pagebeam.charsets.decoding import decode
 from pagebeam.errors import PagebeamError
-from pagebeam.html.charsets import decode
 from pagebeam.html.document import Document
-from pagebeam.html.guards import check_size
+from pagebeam.html.limits.prescan import check_size
 from pagebeam.page.batch import Batch
 from pagebeam.page.draft import PLAIN_TEXT, XHTML, Draft, draft_html, draft_plain, forwarded_texts
 from pagebeam.page.model.scoring import load_model
@@ -55,6 +55,21 @@ class DefaultPageParser:
     def parse_metadata(self, body: bytes | str, url: str | None = None) -> Metadata:
         """A page's metadata."""
         return Metadata(**_metadata_fields(self.parse(body, url)))
+
+    def read(
+        self,
+        body: bytes | str,
+        url: str | None = None,
+        *,
+        encoding: str | None = None,
+        label: str | None = None,
+        media_type: str | None = None,
+        mail: bool = False,
+        forwarded: Iterable[tuple[str, str]] = (),
+    ) -> Page:
+        """`parse`, with what an archive knows of the body. `label` is the HTTP or MIME charset label."""
+        known = {"encoding": encoding, "label": label, "media_type": media_type}
+        return self.finish([self.prepare(body, url, mail=mail, forwarded=forwarded, **known)])[0]
 
     def prepare(
         self,
@@ -134,13 +149,13 @@ def parse_pages(
     if parser is not None and options:
         raise TypeError(f"a parser has its own options: {', '.join(options)} cannot be given with it")
     parser = parser or DefaultPageParser(Options(**options))
-    if works_in_batches(parser):
+    if is_default_parser(parser):
         assert isinstance(parser, DefaultPageParser)
         return _in_batches(parser, pages, encoding, media_type)
     return (parser.parse(_decoded(body, url, encoding), url) for body, url in pages)
 
 
-def works_in_batches(parser: PageParser) -> bool:
+def is_default_parser(parser: PageParser) -> bool:
     """Whether `prepare` and `finish` give what the parser's `parse` gives."""
     return getattr(type(parser), "parse", None) is DefaultPageParser.parse
 

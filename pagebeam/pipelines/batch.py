@@ -7,20 +7,20 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from pagebeam.archives import files
-from pagebeam.archives.inputs import InputFile
+from pagebeam.job.faults import JobError, SettingError, reason_of
+from pagebeam.job.finish import finish
+from pagebeam.job.output.folder import Folder
+from pagebeam.job.planning.inputs import find_inputs
+from pagebeam.job.planning.plan import Look, Plan, fresh_plan, plan
+from pagebeam.job.settings.definitions import Settings
+from pagebeam.job.start import check_parser, opened
+from pagebeam.job.workers.imports import hidden
+from pagebeam.job.workers.supervisor import Supervisor
 from pagebeam.pipelines.launch import launch
 from pagebeam.pipelines.runners import Runner, import_beam
 from pagebeam.pipelines.wheel import shipping_flags
-from pagebeam.units.faults import JobError, SettingError, reason_of
-from pagebeam.units.finishing import finish
-from pagebeam.units.folder import Folder
-from pagebeam.units.imports import hidden
-from pagebeam.units.listing import find_inputs
-from pagebeam.units.opening import check_parser, opened
-from pagebeam.units.planning import Look, Plan, fresh_plan, plan
-from pagebeam.units.settings import Settings
-from pagebeam.units.supervisor import Supervisor
+from pagebeam.storage import files
+from pagebeam.storage.listing import InputFile
 
 _SECONDS_BETWEEN_LISTINGS = 10
 _OPTIONAL_IN_BEAM = ("apitools", "boto3", "google.api_core", "google.auth", "google.cloud", "pandas")
@@ -110,7 +110,7 @@ def _finishes_here(runner: Runner) -> bool:
 
 def _run_plan(settings: Settings, runner: Runner, supervisor: Supervisor, work: Plan, report: Report) -> None:
     beam = import_beam()
-    from pagebeam.transforms.spreading import Deal, Gather
+    from pagebeam.transforms.distribute import Deal, Gather
     from pagebeam.transforms.supervised import ExtractUnit, Finish
 
     folder = Folder(settings.out)

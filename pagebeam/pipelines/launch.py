@@ -4,10 +4,10 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from pagebeam.archives.urls import scrubbed
+from pagebeam.job.failures import attempt
+from pagebeam.job.faults import JobError
 from pagebeam.pipelines.runners import Runner
-from pagebeam.units.boundary import attempt
-from pagebeam.units.faults import JobError
+from pagebeam.storage.redaction import scrubbed
 
 _TICK = 0.2
 

@@ -9,10 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from pagebeam.archives.files import is_url
-from pagebeam.units.faults import SettingError
-from pagebeam.units.kinds import flag_names
-from pagebeam.units.settings import Settings
+from pagebeam.job.faults import SettingError
+from pagebeam.job.settings.definitions import Settings
+from pagebeam.job.settings.validators import flag_names
+from pagebeam.storage.files import is_url
 
 _LOCAL = ("", "direct", "fnapi", "switchingdirect")
 _DASK = "apache_beam.runners.dask.dask_runner.DaskRunner"

@@ -10,17 +10,17 @@ import apache_beam as beam
 from apache_beam.io.fileio import MatchContinuously
 from apache_beam.io.filesystem import FileSystem
 
-from pagebeam.archives import files
+from pagebeam.job.faults import SettingError
+from pagebeam.job.output.folder import Folder
+from pagebeam.job.planning.arrivals import open_for_arrivals
+from pagebeam.job.settings.definitions import Settings
+from pagebeam.job.start import opened
 from pagebeam.pipelines.launch import launch
 from pagebeam.pipelines.runners import Runner
 from pagebeam.pipelines.wheel import shipping_flags
+from pagebeam.storage import files
 from pagebeam.transforms.archives import extract_paths
 from pagebeam.transforms.counters import count
-from pagebeam.units.arrivals import open_for_arrivals
-from pagebeam.units.faults import SettingError
-from pagebeam.units.folder import Folder
-from pagebeam.units.opening import opened
-from pagebeam.units.settings import Settings
 
 
 def run_stream(settings: Settings, runner: Runner) -> None:

@@ -5,14 +5,14 @@ import os
 import time
 from collections.abc import Generator
 
-from pagebeam.archives import files
+from pagebeam.job.faults import SettingError
+from pagebeam.job.planning.inputs import find_inputs
+from pagebeam.job.planning.plan import Look
+from pagebeam.job.settings.definitions import Settings
+from pagebeam.job.start import opened
 from pagebeam.pipelines.batch import Report, Summary, run_pass, supervised
 from pagebeam.pipelines.runners import Runner
-from pagebeam.units.faults import SettingError
-from pagebeam.units.listing import find_inputs
-from pagebeam.units.opening import opened
-from pagebeam.units.planning import Look
-from pagebeam.units.settings import Settings
+from pagebeam.storage import files
 
 _SECONDS_BETWEEN_RETRIES = 300
 

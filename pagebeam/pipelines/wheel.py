@@ -10,8 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pagebeam
+from pagebeam.job.settings.validators import flag_names
 from pagebeam.pipelines.runners import Runner
-from pagebeam.units.kinds import flag_names
 
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: pagebeam\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from pagebeam.archives.record import Failure, Record
 from pagebeam.page.chunks import Chunk, chunks_of
-from pagebeam.page.values import Block, Columns, Heading, Link
-from pagebeam.schemas.arrow import array, arrow_schema, record_batch
+from pagebeam.page.values import Block, Heading, Link
+from pagebeam.schemas.arrow import record_batch
+from pagebeam.schemas.numbered import numbered_columns
 from pagebeam.schemas.parsed import Parsed
 from pagebeam.schemas.tables import ERRORS, Table
 
@@ -46,13 +46,13 @@ def _columns(table: Table, ids: Sequence[str], parsed: Sequence[Parsed], chunk_s
         case "messages":
             return _messages(table, ids, parsed)
         case "headings":
-            return _numbered(table, ids, Heading, [page.headings for _, page in parsed])
+            return numbered_columns(table, ids, Heading, [page.headings for _, page in parsed])
         case "links":
-            return _numbered(table, ids, Link, [page.links for _, page in parsed])
+            return numbered_columns(table, ids, Link, [page.links for _, page in parsed])
         case "blocks":
-            return _numbered(table, ids, Block, [page.blocks for _, page in parsed])
+            return numbered_columns(table, ids, Block, [page.blocks for _, page in parsed])
         case "chunks":
-            return _numbered(table, ids, Chunk, [chunks_of(page, chunk_size) for _, page in parsed])
+            return numbered_columns(table, ids, Chunk, [chunks_of(page, chunk_size) for _, page in parsed])
     return {}
 
 
@@ -90,41 +90,3 @@ def _messages(table: Table, ids: Sequence[str], parsed: Sequence[Parsed]) -> _Co
         [{"name": a.name, "media_type": a.media_type, "size": a.size} for a in m.attachments] for m in mail.values()
     ]
     return _attributes(table, list(mail.values()), page_id=list(mail), attachments=attachments)
-
-
-def _numbered(table: Table, ids: Sequence[str], row: type[NamedTuple], pages: Sequence[Sequence[Any]]) -> _Columns:
-    """The columns of a table with many rows for a page, from the rows of each page."""
-    counts = np.array([len(rows) for rows in pages], np.int32)
-    if not counts.any():
-        return {}
-    starts = np.cumsum(counts, dtype=np.int32) - counts
-    columns: dict[str, Any] = {
-        "page_id": pa.array(ids, pa.string()).take(np.repeat(np.arange(len(ids)), counts)),
-        "position": np.arange(counts.sum(), dtype=np.int32) - np.repeat(starts, counts),
-    }
-    stretches = _stretches(pages)
-    for field in list(arrow_schema(table))[len(columns) :]:
-        place = row._fields.index(field.name)
-        parts = (
-            rows.columns[place][rows.start : rows.end]
-            if isinstance(rows, Columns)
-            else [getattr(item, field.name) for item in rows]
-            for rows in stretches
-        )
-        columns[field.name] = pa.concat_arrays([array(part, field.type) for part in parts])
-    return columns
-
-
-def _stretches(pages: Sequence[Sequence[Any]]) -> list[Any]:
-    """The rows of the pages in as few pieces as can be: pages of one batch lie end to end in the same columns."""
-    found: list[Any] = [[]]
-    for rows in pages:
-        last = found[-1]
-        if isinstance(rows, Columns):
-            follows = isinstance(last, Columns) and last.columns is rows.columns and last.end == rows.start
-            found.append(Columns(rows.row, rows.columns, found.pop().start if follows else rows.start, rows.end))
-        elif isinstance(last, Columns):
-            found.append(list(rows))
-        else:
-            last += rows
-    return found

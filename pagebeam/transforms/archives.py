@@ -8,19 +8,19 @@ from typing import Any
 
 import apache_beam as beam
 
-from pagebeam.archives import files
+from pagebeam.job.faults import SettingError
+from pagebeam.job.output.folder import Folder
+from pagebeam.job.planning.arrivals import files_of, open_for_arrivals, unit_for
+from pagebeam.job.planning.inputs import find_inputs
+from pagebeam.job.planning.plan import Plan, plan
+from pagebeam.job.settings.definitions import Settings
+from pagebeam.job.start import check_parser, opened
+from pagebeam.job.unit import Unit
+from pagebeam.storage import files
 from pagebeam.transforms.context import for_workers
 from pagebeam.transforms.counters import count
-from pagebeam.transforms.spreading import Deal, Gather
+from pagebeam.transforms.distribute import Deal, Gather
 from pagebeam.transforms.supervised import ExtractUnit, Finish
-from pagebeam.units.arrivals import files_of, open_for_arrivals, unit_for
-from pagebeam.units.faults import SettingError
-from pagebeam.units.folder import Folder
-from pagebeam.units.listing import find_inputs
-from pagebeam.units.opening import check_parser, opened
-from pagebeam.units.planning import Plan, plan
-from pagebeam.units.settings import Settings
-from pagebeam.units.unit import Unit
 
 
 class ExtractArchives(beam.PTransform):

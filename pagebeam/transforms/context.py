@@ -8,9 +8,9 @@ import apache_beam as beam
 from apache_beam.internal.cloudpickle import cloudpickle
 from apache_beam.options import pipeline_options as options
 
-from pagebeam.archives import files
-from pagebeam.units.plugins import Shipped, plugin_name
-from pagebeam.units.settings import Settings
+from pagebeam.job.settings.definitions import Settings
+from pagebeam.job.settings.plugins import Shipped, plugin_name
+from pagebeam.storage import files
 
 _STORE_OPTIONS = (options.S3Options, options.AzureOptions, options.HadoopFileSystemOptions)
 _GOOGLE_OPTIONS = ("project", "no_auth", "impersonate_service_account")

@@ -11,19 +11,19 @@ from apache_beam.utils.windowed_value import WindowedValue
 
 from pagebeam import html
 from pagebeam.archives.record import Failure, Record
-from pagebeam.html.charsets import decode
+from pagebeam.charsets.decoding import decode
 from pagebeam.html.document import Document, check_selector
-from pagebeam.page.draft import PLAIN_TEXT, XHTML
+from pagebeam.job.failures import attempt
+from pagebeam.job.faults import SettingError
+from pagebeam.job.mail_parts import closed_at_seams
+from pagebeam.job.settings.definitions import Settings
+from pagebeam.job.start import check_parser
+from pagebeam.media_types import PLAIN_TEXT, XHTML
 from pagebeam.page.values import Metadata
 from pagebeam.transforms.context import in_dask_task
 from pagebeam.transforms.counters import count, count_loss
 from pagebeam.transforms.extract import ExtractInBatches
 from pagebeam.transforms.process import settle_memory
-from pagebeam.units.boundary import attempt
-from pagebeam.units.faults import SettingError
-from pagebeam.units.opening import check_parser
-from pagebeam.units.seams import closed_at_seams
-from pagebeam.units.settings import Settings
 
 ERRORS = "errors"
 

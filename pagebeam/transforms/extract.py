@@ -7,13 +7,13 @@ import apache_beam as beam
 from apache_beam.utils.windowed_value import WindowedValue
 
 from pagebeam.archives.record import Failure, Record, Skip
+from pagebeam.job.extractor import Drafted, Extractor
+from pagebeam.job.settings.definitions import FILTERS, PARSING, Settings
+from pagebeam.job.start import check_parser
 from pagebeam.page.parser import BATCH_BYTES
 from pagebeam.schemas.parsed import Parsed
 from pagebeam.transforms.counters import count, count_loss
 from pagebeam.transforms.process import settle_memory
-from pagebeam.units.extractor import Drafted, Extractor
-from pagebeam.units.opening import check_parser
-from pagebeam.units.settings import FILTERS, PARSING, Settings
 
 
 class ExtractPages(beam.PTransform):

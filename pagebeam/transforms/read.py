@@ -6,17 +6,17 @@ from typing import Any
 
 import apache_beam as beam
 
-from pagebeam.archives import files
-from pagebeam.archives.inputs import InputError, InputFile, list_inputs
 from pagebeam.archives.reading import Reading
 from pagebeam.archives.record import Failure, Record, Skip
+from pagebeam.job.failures import attempt
+from pagebeam.job.faults import SettingError
+from pagebeam.job.planning.inputs import find_inputs
+from pagebeam.job.settings.definitions import Settings
+from pagebeam.storage import files
+from pagebeam.storage.listing import InputError, InputFile, list_inputs
 from pagebeam.transforms.context import for_workers
 from pagebeam.transforms.counters import count, count_loss
-from pagebeam.transforms.spreading import Deal
-from pagebeam.units.boundary import attempt
-from pagebeam.units.faults import SettingError
-from pagebeam.units.listing import find_inputs
-from pagebeam.units.settings import Settings
+from pagebeam.transforms.distribute import Deal
 
 
 class ReadRecords(beam.PTransform):

@@ -6,12 +6,12 @@ from typing import Any
 
 import apache_beam as beam
 
+from pagebeam.job.finish import finish
+from pagebeam.job.planning.plan import Plan
+from pagebeam.job.settings.definitions import Settings
+from pagebeam.job.unit import Unit
+from pagebeam.job.workers.supervisor import Supervisor
 from pagebeam.transforms.counters import count
-from pagebeam.units.finishing import finish
-from pagebeam.units.planning import Plan
-from pagebeam.units.settings import Settings
-from pagebeam.units.supervisor import Supervisor
-from pagebeam.units.unit import Unit
 
 
 class ExtractUnit(beam.DoFn):

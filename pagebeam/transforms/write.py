@@ -10,20 +10,20 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.transforms.window import GlobalWindows
 
-from pagebeam.archives import files
 from pagebeam.archives.record import Failure
+from pagebeam.job.faults import SettingError
+from pagebeam.job.output.folder import EMPTY, Folder
+from pagebeam.job.output.parts import Parts
+from pagebeam.job.settings.definitions import Settings
+from pagebeam.job.start import opened
 from pagebeam.page.options import EXTRAS
 from pagebeam.page.values import Page
 from pagebeam.schemas.parsed import Parsed
 from pagebeam.schemas.rows import page_id
+from pagebeam.storage import files
 from pagebeam.transforms.context import for_workers
 from pagebeam.transforms.counters import count, count_loss
 from pagebeam.transforms.extract import ExtractInBatches
-from pagebeam.units.faults import SettingError
-from pagebeam.units.folder import EMPTY, Folder
-from pagebeam.units.opening import opened
-from pagebeam.units.parts import Parts
-from pagebeam.units.settings import Settings
 
 _PAGES_IN_BATCH, _BYTES_IN_BATCH = 256, 8 << 20
 _PAGES_IN_PART = 10_000

@@ -10,9 +10,9 @@ import zlib
 import brotli
 
 from pagebeam import Failure, Record
-from pagebeam.archives.inputs import InputFile
 from pagebeam.archives.reading import Reading
 from pagebeam.archives.zstandard import zstd
+from pagebeam.storage.listing import InputFile
 
 PAGE = b"<!DOCTYPE html><title>Tides</title><p>High water is at six.</p></html>"
 SEPARATOR = b"From ida@example.org Mon Mar  4 10:02:00 2024\n"

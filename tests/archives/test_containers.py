@@ -5,8 +5,8 @@ import zipfile
 
 import pytest
 
-from pagebeam.archives.inputs import InputFile
 from pagebeam.archives.reading import Reading
+from pagebeam.storage.listing import InputFile
 from tests.archives.samples import PAGE, framed, gz, message, outcomes, pages, read, response, tarred, zipped, zst
 
 LONG_NAME = "Takeout/" + "Réunion " * 20 + "/a.eml"

@@ -9,8 +9,8 @@ from itertools import accumulate, pairwise
 
 import pytest
 
-from pagebeam.archives.inputs import InputFile
 from pagebeam.archives.reading import Reading, splittable
+from pagebeam.storage.listing import InputFile
 from tests.archives.samples import (
     PAGE,
     RICH_MESSAGE,

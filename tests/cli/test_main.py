@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.units.jobs import ROOT, page, titles, write
+from tests.job.jobs import ROOT, page, titles, write
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def test_a_closed_pipe_is_no_fault_but_a_full_disk_is(one, unread):
     assert done.stderr == b"pagebeam: cannot write to standard output: No space left on device\n"
 
 
-@pytest.mark.parametrize("module", ["argparse", "pagebeam.units.settings", "numpy", "apache_beam"])
+@pytest.mark.parametrize("module", ["argparse", "pagebeam.job.settings.definitions", "numpy", "apache_beam"])
 def test_ctrl_c_during_an_import_is_one_line(one, tmp_path, module):
     script = f"""
 import signal, sys

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.units.jobs import mail, page, pagebeam, warc, write
+from tests.job.jobs import mail, page, pagebeam, warc, write
 
 TEXT = "# Tide one\n\nHigh water at the quay is at noon, and the ferry waits for it: "
 

@@ -1,3 +1,4 @@
+import gzip
 import io
 import os
 import subprocess
@@ -5,9 +6,9 @@ import sys
 
 import pytest
 
-from pagebeam.cli.reporting import ProgressView
+from pagebeam.cli.progress import ProgressView
 from pagebeam.pipelines.batch import Progress
-from tests.units.jobs import ROOT, counts, mixed_inputs, page, pagebeam, record, rows, summary, titles, write
+from tests.job.jobs import ROOT, counts, mixed_inputs, page, pagebeam, record, rows, summary, titles, write
 
 
 def test_the_closing_summary_accounts_for_every_record_and_file(tmp_path, capsys):
@@ -68,7 +69,7 @@ def test_flags_win_over_the_config(tmp_path):
 
 
 def test_a_parser_in_the_working_folder_is_named_in_the_config(tmp_path):
-    write(tmp_path / "mine.py", (ROOT / "tests/units/traps.py").read_bytes())
+    write(tmp_path / "mine.py", (ROOT / "tests/job/traps.py").read_bytes())
     write(tmp_path / "c.toml", b'parser = "mine:Shouting"')
     write(tmp_path / "one.html", page("one"))
     subprocess.run(["pagebeam", "run", "one.html", "-o", "out", "-c", "c.toml"], cwd=tmp_path, check=True)
@@ -113,4 +114,7 @@ def test_a_terminal_gets_a_bar_that_is_wiped(monkeypatch):
 
 def test_the_corpora(shared, tmp_path):
     assert pagebeam("run", shared / "corpora", "-o", tmp_path) == 0
-    assert counts(tmp_path) == {"records": 2355, "pages": 2355, "skipped": {}, "errors": {}}
+    labelled = sum(
+        gzip.decompress(truth.read_bytes()).count(b"\n") for truth in shared.glob("corpora/*/truth.jsonl.gz")
+    )
+    assert counts(tmp_path) == {"records": labelled, "pages": labelled, "skipped": {}, "errors": {}}

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pagebeam import html
-from pagebeam.html.markdown import render_markdown
+from pagebeam.html.markdown.walk import render_markdown
 
 
 @pytest.mark.parametrize("dialect", ["gfm", "viewer"])

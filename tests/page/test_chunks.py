@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pagebeam import Heading, Page, Record, fixtures, parse_page, parse_pages
-from pagebeam.archives.inputs import list_inputs
 from pagebeam.archives.reading import Reading
 from pagebeam.page.chunks import chunks_of
+from pagebeam.storage.listing import list_inputs
 
 URL = "https://example.org/guide"
 

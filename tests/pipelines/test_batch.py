@@ -9,7 +9,7 @@ import psutil
 import pyarrow.parquet as pq
 import pytest
 
-from tests.units.jobs import (
+from tests.job.jobs import (
     TRAPS,
     counts,
     markers,

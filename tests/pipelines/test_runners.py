@@ -17,13 +17,13 @@ from apache_beam.runners.dask.dask_runner import DaskRunner
 from moto.server import ThreadedMotoServer
 
 from pagebeam import Record
+from pagebeam.job.faults import SettingError
+from pagebeam.job.output.folder import Folder
 from pagebeam.pipelines.streaming import paths_in_notice
 from pagebeam.pipelines.wheel import build_wheel
 from pagebeam.transforms import ExtractArchives, ExtractPages, ExtractText, ReadRecords, WriteTables
-from pagebeam.units.faults import SettingError
-from pagebeam.units.folder import Folder
+from tests.job.jobs import ROOT, counts, mixed_inputs, page, pagebeam, summary, tables, titles, until, write
 from tests.transforms.pipelines import batch
-from tests.units.jobs import ROOT, counts, mixed_inputs, page, pagebeam, summary, tables, titles, until, write
 
 SECRET = "hunter2hunter2"
 DRY_RUN = ("--dry_run=true", "--no_auth")  # Beam returns before it makes a client

@@ -4,11 +4,11 @@ from contextlib import closing
 
 import pytest
 
+from pagebeam.job.faults import JobError
+from pagebeam.job.settings.definitions import Settings
 from pagebeam.pipelines.runners import Runner
 from pagebeam.pipelines.watch import watch
-from pagebeam.units.faults import JobError
-from pagebeam.units.settings import Settings
-from tests.units.jobs import counts, mbox, page, pagebeam, start, summary, tables, titles, until, warc, write
+from tests.job.jobs import counts, mbox, page, pagebeam, start, summary, tables, titles, until, warc, write
 
 
 def watching(inputs, out):

@@ -7,7 +7,7 @@ import pytest
 from pagebeam.schemas.arrow import arrow_schema
 from pagebeam.schemas.bigquery import bigquery_schema
 from pagebeam.schemas.tables import ON_REQUEST, TABLES, chosen_tables
-from tests.units.jobs import ROOT, mixed_inputs, pagebeam, rows, write
+from tests.job.jobs import ROOT, mixed_inputs, pagebeam, rows, write
 
 
 @pytest.fixture(scope="module", params=["full", "empty"])

@@ -6,10 +6,10 @@ from apache_beam.testing.test_stream import TestStream as Stream
 from apache_beam.testing.util import assert_that, equal_to
 
 from pagebeam import Page
+from pagebeam.job.faults import SettingError
 from pagebeam.transforms import ExtractArchives
-from pagebeam.units.faults import SettingError
+from tests.job.jobs import counts, mixed_inputs, page, pagebeam, part_times, tables, titles, write
 from tests.transforms.pipelines import batch, counters, stream
-from tests.units.jobs import counts, mixed_inputs, page, pagebeam, part_times, tables, titles, write
 
 
 def test_it_is_the_command_as_one_step_and_resumes(tmp_path):

@@ -26,7 +26,7 @@ def stamp(pair, time=beam.DoFn.TimestampParam, window=beam.DoFn.WindowParam):
         (ExtractText(links=True, selector=".x"), str, "é (/a)"),
         (Select("p > a"), list, [LINK]),
         (ExtractMetadata(), lambda found: (found.title, found.canonical_url), ("Café", "https://example.org/")),
-        (ExtractMetadata("tests.units.traps:Traps"), lambda found: (found.title, found.canonical_url), ("Café", None)),
+        (ExtractMetadata("tests.job.traps:Traps"), lambda found: (found.title, found.canonical_url), ("Café", None)),
     ],
 )
 def test_a_result_keeps_its_window_and_a_failure_goes_to_errors(step, part, wanted):

@@ -9,11 +9,11 @@ from apache_beam.testing.test_stream import TestStream as Stream
 from apache_beam.testing.util import assert_that, equal_to
 
 from pagebeam import Record
+from pagebeam.job.faults import SettingError
 from pagebeam.transforms import ExtractPages, ReadAllRecords, ReadRecords, WriteTables, write
-from pagebeam.units.faults import SettingError
+from tests.job.jobs import ROOT, mixed_inputs, page, pagebeam, rows, tables, titles
+from tests.job.traps import Shouting
 from tests.transforms.pipelines import batch, counters, stream
-from tests.units.jobs import ROOT, mixed_inputs, page, pagebeam, rows, tables, titles
-from tests.units.traps import Shouting
 
 
 @pytest.fixture(scope="module")

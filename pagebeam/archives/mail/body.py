@@ -8,8 +8,8 @@ from pagebeam.archives.mail import transfer
 from pagebeam.archives.mail.fields import first
 from pagebeam.archives.mail.mime import HTML, Part
 from pagebeam.archives.record import SEAM, Attachment
-from pagebeam.html import charsets
-from pagebeam.html.plain import to_markup
+from pagebeam.charsets import decoding as charsets
+from pagebeam.html.plain_text import to_markup
 
 _ENRICHED_MARKUP = re.compile(r"<(<)|<param>[^<]*+</param>|</?[\w-]{1,60}>", re.IGNORECASE)
 _ONLY_MARKUP = re.compile(rb"(?is)(?:\s|&nbsp;|<(?:style|title)\b.*?(?:</(?:style|title)>|\Z)|<[^>]*+>)*+")

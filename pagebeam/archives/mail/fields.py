@@ -6,7 +6,7 @@ from itertools import groupby
 from urllib.parse import unquote_to_bytes
 
 from pagebeam.archives.mail import transfer
-from pagebeam.html import charsets
+from pagebeam.charsets import decoding as charsets
 
 Fields = dict[bytes, list[bytes]]
 

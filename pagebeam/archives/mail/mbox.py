@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from pagebeam.archives.faults import DamageError, failure
+from pagebeam.archives.faults import failure
 from pagebeam.archives.mail import mime
 from pagebeam.archives.mail.fields import FIELD, KNOWN_FIELD
 from pagebeam.archives.mail.message import mail_record
 from pagebeam.archives.record import Failure, Record
-from pagebeam.archives.sources import CHUNK, LOOKAHEAD, Source
 from pagebeam.archives.span import Span
 from pagebeam.errors import LimitError
+from pagebeam.storage.byte_sources import CHUNK, LOOKAHEAD, Source
+from pagebeam.storage.errors import DamageError
 
 _FROM_LINE = re.compile(rb"From [^\n]{0,1000}+\n(?:>From [^\n]{0,1000}+\n)?")
 _DATED = re.compile(rb"From (?:\S*+|\S++ at \S++|\"[^\"]*+\"\S*+) ++[A-Z][a-z]{2},? .{4,16} \d\d?:\d\d")

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from pagebeam.archives.mail import maildir, mbox, message, mime
+from pagebeam.archives.mail import mbox, message, mime
 from pagebeam.archives.mail.fields import FIELD, KNOWN_FIELD
 from pagebeam.archives.record import Failure, Record
-from pagebeam.archives.sources import LOOKAHEAD, ReturnsAsNewlines, Slice, Source
 from pagebeam.archives.span import Span
+from pagebeam.storage import maildir
+from pagebeam.storage.byte_sources import LOOKAHEAD, ReturnsAsNewlines, Slice, Source
 
 _MBOX_SUFFIXES = ("mbox", "mbx")
 _FIELD = re.compile(FIELD)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from pagebeam.archives import sniff
 from pagebeam.archives.compression import DEFLATE, GZIP_MAGIC, ZSTD_MAGIC, Codec
-from pagebeam.archives.faults import DamageError
+from pagebeam.storage.errors import DamageError
 
 _CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,16})[ \t]*(?:;[^\n]{0,1024})?\r?\n")
 _CUT_CHUNK_SIZE = re.compile(rb"\s{0,4}([0-9a-fA-F]{0,16})\s{0,4}\Z")

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 
 from pagebeam.archives import compression
 from pagebeam.archives.compression import Codec, Members
-from pagebeam.archives.faults import DamageError, failure
+from pagebeam.archives.faults import failure
 from pagebeam.archives.record import Item, Record, Skip
-from pagebeam.archives.sources import CHUNK, LOOKAHEAD, Source, Stream
 from pagebeam.archives.span import Span
 from pagebeam.archives.web import payload
 from pagebeam.archives.web.heads import BLANK, Dialect, Head
 from pagebeam.errors import LimitError
+from pagebeam.storage.byte_sources import CHUNK, LOOKAHEAD, Source, Stream
+from pagebeam.storage.errors import DamageError
 
 _PEEK = LOOKAHEAD  # holds the headers of nearly every record and of its HTTP response
 _SLACK = 16  # writers miscount by a line end or two

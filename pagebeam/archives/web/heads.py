@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from pagebeam.archives.faults import DamageError
+from pagebeam.storage.errors import DamageError
 
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _WARC_START = re.compile(rb"WARC/[01]\.\d\d?[ \t]*\r?\n(?=[\w-]{1,64}:)")

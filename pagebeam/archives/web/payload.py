@@ -4,12 +4,13 @@ import re
 from typing import NamedTuple
 
 from pagebeam.archives import sniff
-from pagebeam.archives.faults import DamageError, too_large
+from pagebeam.archives.faults import too_large
 from pagebeam.archives.record import Skip
-from pagebeam.archives.sources import Source
 from pagebeam.archives.web import codings
 from pagebeam.archives.web.heads import Head
 from pagebeam.limits import MAX_BYTES
+from pagebeam.storage.byte_sources import Source
+from pagebeam.storage.errors import DamageError
 
 PAGE_KINDS = (b"response", b"resource", b"conversion")
 RECORD_TYPE, STATUS, MEDIA_TYPE, EMPTY = map(Skip, ("record_type", "status", "media_type", "empty"))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pagebeam.html import tags
-from pagebeam.html.guards import check_depth, looks_deep
+from pagebeam.html.limits.prescan import check_depth, looks_deep
 
 VOID = frozenset({"br", "hr", "img"})  # these leave foreign content, so they are void wherever they stand
 

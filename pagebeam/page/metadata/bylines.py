@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pagebeam.page.metadata.authors import LABEL, byline_names
 from pagebeam.page.metadata.dates import Moment, find_dates, read_moment
-from pagebeam.page.metadata.shown import FAR, Shown
+from pagebeam.page.metadata.visible import FAR, Shown
 
 # What stands before a date or a name and changes its meaning.
 _UPDATED = (

@@ -12,9 +12,9 @@ from pagebeam.page.layout.ranges import Mask, where
 from pagebeam.page.metadata.authors import given_name_first, stated_names
 from pagebeam.page.metadata.bylines import shown_authors, shown_dates
 from pagebeam.page.metadata.dates import Moment, date_in_url, read_moment
-from pagebeam.page.metadata.shown import END, FAR, Shown
-from pagebeam.page.metadata.stated import CITATION_RANK, Stated, plain
+from pagebeam.page.metadata.declared import CITATION_RANK, Stated, plain
 from pagebeam.page.metadata.titles import Site, choose_title
+from pagebeam.page.metadata.visible import END, FAR, Shown
 from pagebeam.page.urls import Base
 
 _CLOSE = 10  # a distance at which a byline can be nothing but the page's own

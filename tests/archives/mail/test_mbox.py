@@ -5,9 +5,9 @@ import tracemalloc
 
 import pytest
 
-from pagebeam.archives.inputs import InputFile
 from pagebeam.archives.reading import Reading
-from pagebeam.archives.sources import LOOKAHEAD
+from pagebeam.storage.byte_sources import LOOKAHEAD
+from pagebeam.storage.listing import InputFile
 from tests.archives.samples import SEPARATOR, attachment, gz, message, mime, multipart, outcomes, read, text
 
 TWO = (SEPARATOR + message(b"One.\n\n") + SEPARATOR + message(b"Two.\n\n")).replace(b"To:", b"Subject: s\nTo:")

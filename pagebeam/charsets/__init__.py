@@ -1,0 +1,1 @@
+"""Bytes to text, for pages and mail."""

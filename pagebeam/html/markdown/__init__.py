@@ -1,0 +1,1 @@
+"""HTML to Markdown, and Markdown to HTML."""

@@ -1,0 +1,314 @@
+"""HTML to Markdown."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Literal
+
+from selectolax.lexbor import LexborAttributes, LexborNode
+
+from pagebeam.html import tags
+from pagebeam.html.document import Source, open
+from pagebeam.html.grid import number
+from pagebeam.html.markdown import inline as marks
+from pagebeam.html.markdown.containers import BLANK_LINE, BREAK, Blocks
+from pagebeam.html.markdown.inline import clean_url, destination, escape_start, fence_for, finish_line
+from pagebeam.html.markdown.pipe_table import PipeTable, holds_data
+from pagebeam.html.text import node_text, preformatted_text
+from pagebeam.html.visibility import hidden_ids
+from pagebeam.html.whitespace import SPACES, collapse
+
+Dialect = Literal["gfm", "viewer"]
+
+_INLINE, _BOLD, _ITALIC, _LINK, _CODE, _IMAGE, _DROPPED, _TEXT = range(8)
+_LINE, _BREAK, _PARAGRAPH, _HEADING, _LIST, _ITEM, _QUOTE, _PRE, _RULE, _TABLE, _ROW, _CELL = range(8, 20)
+
+_KINDS = {
+    **dict.fromkeys(tags.LINE_LEVEL, _LINE),
+    **dict.fromkeys(tags.PARAGRAPH_LEVEL, _PARAGRAPH),
+    **dict.fromkeys(tags.HEADINGS, _HEADING),
+    **dict.fromkeys(tags.LISTS, _LIST),
+    **dict.fromkeys(tags.PREFORMATTED, _PRE),
+    **dict.fromkeys(tags.CELLS, _CELL),
+    **dict.fromkeys(tags.BOLD, _BOLD),
+    **dict.fromkeys(tags.ITALIC, _ITALIC),
+    **dict.fromkeys(tags.CODE, _CODE),
+    **dict.fromkeys(tags.DROPPED, _DROPPED),
+    "a": _LINK,
+    "img": _IMAGE,
+    "br": _BREAK,
+    "li": _ITEM,
+    "blockquote": _QUOTE,
+    "hr": _RULE,
+    "table": _TABLE,
+    "tr": _ROW,
+    "-text": _TEXT,
+}
+_KINDS_BY_ID = tags.by_id(_KINDS, _INLINE)
+_LANGUAGE = re.compile(r"(?:^|\s)lang(?:uage)?-([\w+#.-]+)")
+
+
+def to_markdown(
+    src: Source,
+    *,
+    dialect: Dialect = "gfm",
+    selector: str | None = None,
+    encoding: str | None = None,
+    fragment: bool = False,
+) -> str:
+    r"""The document as Markdown. The `viewer` dialect has three heading levels, flat lists and bold for italics.
+
+    >>> to_markdown("<h2>T</h2><p>a <i>*b*</i></p><ul><li>one</ul>")
+    '## T\n\na *\\*b\\**\n\n- one'
+    """
+    roots = open(src, encoding=encoding, fragment=fragment).roots(selector)
+    chosen = selector is not None
+    return _Renderer(dialect, hidden_ids(roots, chosen=chosen)).render(roots, apart=chosen)
+
+
+def render_markdown(
+    roots: Iterable[LexborNode], *, dialect: Dialect = "gfm", resolve: Callable[[str], str | None] | None = None
+) -> str:
+    """Subtrees that the caller has pruned, as Markdown: what is left is written, hidden or not.
+
+    Empty structure vanishes, as does a rule that parts nothing. `resolve` makes an address absolute; where it gives
+    None, the text stands alone.
+    """
+    return _Renderer(dialect, set(), resolve, lone_rules=False).render(roots, apart=True)
+
+
+class _Renderer:
+    """Gathers text and marks into a run, and hands the run on as a line where a block starts or ends."""
+
+    def __init__(
+        self,
+        dialect: Dialect,
+        hidden: set[int],
+        resolve: Callable[[str], str | None] | None = None,
+        lone_rules: bool = True,
+    ) -> None:
+        if dialect not in ("gfm", "viewer"):
+            raise ValueError(f"dialect must be 'gfm' or 'viewer', not {dialect!r}")
+        self.viewer, self.hidden, self.resolve, self.lone_rules = dialect == "viewer", hidden, resolve, lone_rules
+        self.blocks = Blocks(flat=self.viewer)
+        self.run: list[str] = []
+        self.literals: list[str] = []
+        self.space = False  # whether white space has come since the last text
+        self.marks: list[tuple[str, str]] = []  # the start and end of each mark that is in force
+        self.marked = 0  # how many of them the run has opened; the others wait for text
+        self.href = ""
+        self.code = self.heading = 0
+        self.tables: list[PipeTable | None] = [None]
+        self.in_cell = False
+        self.rule = range(0)  # where the last rule is in the output
+
+    def render(self, roots: Iterable[LexborNode], apart: bool) -> str:
+        for root in roots:
+            if apart and root.tag in tags.DROPPED:
+                self.add_text(node_text(root))
+            else:
+                self.walk(root)
+            if apart:
+                self.end_line(BLANK_LINE)
+        self.end_line(BLANK_LINE)
+        if not self.lone_rules and self.rule.stop == len(self.blocks.out):
+            del self.blocks.out[self.rule.start :]
+        return "".join(self.blocks.out)
+
+    def walk(self, root: LexborNode) -> None:
+        """This hot loop is flat on purpose. Most blocks only wrap others, and so have no line to end."""
+        run, blocks, hidden, kind_of = self.run, self.blocks, self.hidden, _KINDS_BY_ID.get
+        above: list[tuple[LexborNode, int]] = []
+        node: LexborNode | None = root
+        while True:
+            if node is None:
+                node, kind = above.pop()
+                if kind == _LINE and not run:
+                    blocks.gap = BLANK_LINE
+                elif kind >= _LINE:
+                    self.leave_block(node, kind)
+                elif kind:
+                    self.leave_inline(kind)
+            else:
+                found = kind_of(node.tag_id)
+                kind = _KINDS.get(node.tag or "", _INLINE) if found is None else found
+                if kind == _TEXT:
+                    if node.is_empty_text_node:
+                        self.space = True
+                    else:
+                        self.add_text(node.text_content or "")
+                elif kind != _DROPPED and not (hidden and node.mem_id in hidden):
+                    if kind == _LINE and not run:
+                        blocks.gap = BLANK_LINE
+                    elif kind >= _LINE:
+                        kind = self.enter_block(node, kind)
+                    elif kind:
+                        kind = self.enter_inline(node, kind)
+                    above.append((node, kind))
+                    node = None if kind == _PRE else node.first_child
+                    continue
+            if not above:
+                return
+            node = node.next
+
+    def add_text(self, text: str) -> None:
+        text = text.replace("\ufeff", "")  # a parser skips it at the start, and would then read the rest as a block
+        if words := collapse(text):
+            self.space = self.space or text[0] in SPACES
+            # Code that holds `]:` could turn the link around it into a definition.
+            if self.code and not (self.href and "]:" in words):
+                if self.run and self.run[-1] == marks.CODE_END and self.marked == len(self.marks) and self.code > 1:
+                    self.run.pop()
+                    self.add(words)
+                else:
+                    self.add(marks.CODE + words)
+                self.run.append(marks.CODE_END)
+                self.code = 2
+            else:
+                self.add(words)
+            self.space = text[-1] in SPACES
+        elif text:
+            self.space = True
+
+    def add(self, piece: str) -> None:
+        if self.space and self.run:
+            self.run.append(" ")
+        if self.marked < len(self.marks):
+            for start, _ in self.marks[self.marked :]:
+                self.run.append(start)
+            self.marked = len(self.marks)
+        self.run.append(piece)
+        self.space = False
+
+    def address(self, url: str | None) -> str | None:
+        url = clean_url(url or "")
+        return destination((self.resolve(url) or "") if self.resolve and url else url)
+
+    def enter_inline(self, node: LexborNode, kind: int) -> int:
+        """Put a mark in force, and return the kind to leave; `_INLINE` if there is nothing to undo."""
+        if kind == _LINK:
+            if self.href or not (href := self.address(node.attrs.get("href"))):
+                return _INLINE
+            self.href = href
+            self.marks.append((marks.LINK, marks.LITERAL))
+        elif kind == _IMAGE:
+            self.add_image(node.attrs)
+            return _INLINE
+        elif self.code:
+            return _INLINE
+        elif kind == _CODE:
+            self.code = 1
+        else:
+            mark = (marks.BOLD, marks.BOLD_END) if kind == _BOLD or self.viewer else (marks.ITALIC, marks.ITALIC_END)
+            if mark in self.marks:
+                return _INLINE
+            self.marks.append(mark)
+        return kind
+
+    def add_image(self, attributes: LexborAttributes) -> None:
+        alt = collapse(attributes.get("alt") or "")
+        if src := self.address(attributes.get("src")) or self.address(attributes.get("data-src")):
+            self.add(marks.LITERAL)
+            self.literals.append(f"![{finish_line(alt)}]({src})")
+        elif alt:
+            self.add(alt)
+
+    def leave_inline(self, kind: int) -> None:
+        if kind == _CODE:
+            self.code = 0
+            return
+        self.close_marks(len(self.marks) - 1)
+        self.marks.pop()
+        if kind == _LINK:
+            self.href = ""
+
+    def close_marks(self, keep: int) -> None:
+        while self.marked > keep:
+            self.marked -= 1
+            self.run.append(end := self.marks[self.marked][1])
+            if end == marks.LITERAL:
+                self.literals.append(f"]({self.href})")
+
+    def take_line(self) -> str:
+        if self.marked:
+            self.close_marks(0)
+        line = "".join(self.run)
+        line = "" if line.isspace() else finish_line(line, self.literals)
+        self.run.clear()
+        self.literals.clear()
+        return line
+
+    def end_line(self, gap: int) -> None:
+        if self.run and (line := self.take_line()):
+            if self.heading:
+                closed = line.endswith("#") and line.rstrip("#")[-1:].strip() == ""  # it would read as a closing mark
+                line = "#" * self.heading + " " + (line[:-1] + "\\#" if closed else line)
+                self.heading, gap = 0, BLANK_LINE
+            else:
+                line = escape_start(line)
+            self.blocks.write(line)
+        self.blocks.gap = BLANK_LINE if self.blocks.gap else gap  # two breaks in a row end the paragraph
+
+    def enter_block(self, node: LexborNode, kind: int) -> int:
+        """Start a block, and return the kind to leave. A cell or a heading has one line, so blocks there are spaces."""
+        if self.in_cell or (self.heading and kind <= _BREAK):
+            self.space = True
+            return _LINE
+        if self.run or kind == _BREAK:
+            self.end_line(BREAK if kind == _BREAK else BLANK_LINE)
+        else:
+            self.blocks.gap = BLANK_LINE
+        if kind <= _PARAGRAPH:
+            return _INLINE if kind == _BREAK else kind
+        if kind == _ITEM:
+            self.blocks.start_item()
+        elif kind == _LIST:
+            self.blocks.start_list(number(node.attributes.get("start"), 1) if node.tag == "ol" else None)
+        elif kind == _HEADING:
+            self.heading = min(int((node.tag or "")[1]), 3 if self.viewer else 6)
+        elif kind == _QUOTE:
+            self.blocks.start_quote()
+        elif kind == _PRE:
+            self.write_code(node)
+        elif kind == _RULE:
+            self.write_rule()
+        elif kind == _TABLE:
+            self.tables.append(PipeTable() if holds_data(node) else None)
+        elif (table := self.tables[-1]) is None:
+            return _PARAGRAPH
+        elif kind == _ROW:
+            table.add_row()
+        else:
+            self.in_cell = True
+        return kind
+
+    def leave_block(self, node: LexborNode, kind: int) -> None:
+        if kind == _LINE and (self.in_cell or self.heading):
+            self.space = True
+        elif kind == _CELL and (table := self.tables[-1]):
+            table.add_cell(node, self.take_line())
+            self.in_cell = False
+        else:
+            self.end_line(BLANK_LINE)
+            if kind in (_ITEM, _QUOTE):
+                self.blocks.end_container()
+            elif kind == _LIST:
+                self.blocks.end_list()
+            elif kind == _HEADING:
+                self.heading = 0
+            elif kind == _TABLE and (table := self.tables.pop()) and (lines := table.lines()):
+                self.blocks.write(*lines)
+                self.blocks.gap = BLANK_LINE
+
+    def write_code(self, pre: LexborNode) -> None:
+        if code := preformatted_text(pre, self.hidden).replace("\r\n", "\n").replace("\r", "\n"):
+            classes = " ".join(node.attributes.get("class") or "" for node in (pre.css_first("code"), pre) if node)
+            language, fence = _LANGUAGE.search(classes), fence_for(code, 3)
+            self.blocks.write(fence + (language[1] if language else ""), *code.split("\n"), fence)
+            self.blocks.gap = BLANK_LINE
+
+    def write_rule(self) -> None:
+        start = len(self.blocks.out)
+        if not self.blocks.at_item_start() and (self.lone_rules or start > self.rule.stop):
+            self.blocks.write("---")
+            self.blocks.gap = BLANK_LINE
+            self.rule = range(start, len(self.blocks.out))

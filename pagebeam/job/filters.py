@@ -1,0 +1,34 @@
+"""Which pages a job wants."""
+
+import re
+
+from pagebeam.job.settings.definitions import Settings
+from pagebeam.page.urls import Base, domains_of
+
+
+class Filters:
+    """The filters of a job. A page without a URL or a language matches nothing."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._urls = [re.compile(pattern) for pattern in settings.urls]
+        self._skip_urls = [re.compile(pattern) for pattern in settings.skip_urls]
+        self._hosts = frozenset(settings.hosts)
+        self._skip_hosts = frozenset(settings.skip_hosts)
+        self._languages = frozenset(settings.languages)
+
+    def want_url(self, url: str | None) -> bool:
+        """Whether a page at this URL is worth parsing."""
+        if url is None:
+            return not self._urls and not self._hosts
+        if self._urls and not any(pattern.search(url) for pattern in self._urls):
+            return False
+        if self._skip_urls and any(pattern.search(url) for pattern in self._skip_urls):
+            return False
+        if not self._hosts and not self._skip_hosts:
+            return True
+        domains = set(domains_of(Base(url).host))
+        return not domains & self._skip_hosts and (not self._hosts or bool(domains & self._hosts))
+
+    def want_language(self, language: str | None) -> bool:
+        """Whether a page in this language is kept."""
+        return not self._languages or language in self._languages

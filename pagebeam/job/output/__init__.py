@@ -1,0 +1,1 @@
+"""A job's output folder: Parquet parts, completion markers and the summary."""

@@ -1,0 +1,1 @@
+"""A job's settings, from flags, config files and keyword arguments."""

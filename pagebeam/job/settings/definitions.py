@@ -1,0 +1,193 @@
+"""Every setting of a job, declared once: its flag, its config key, its check and its line in the manual."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
+from typing import Any
+
+from pagebeam.job.faults import SettingError
+from pagebeam.job.settings import validators as kinds
+from pagebeam.job.settings.validators import Kind
+from pagebeam.page.chunks import CHUNK_SIZE
+from pagebeam.page.options import CHROME_MODES, EXTRAS, Options, SiteSelectors
+from pagebeam.schemas.tables import ON_REQUEST, OPTIONAL, Table, chosen_tables
+
+MB = 1024 * 1024
+PORTS = ("parser", "structure_parser", "text_extractor", "metadata_parser")
+FILTERS = ("urls", "skip_urls", "hosts", "skip_hosts", "languages")
+_OF_DEFAULT_PARSER = ("select", "chrome", "threshold", "weights", "keep", "drop", "sites", *PORTS[1:])
+PARSING = ("extras", "parser", *_OF_DEFAULT_PARSER)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What is declared of one setting. One that `shapes_rows` must stay the same for all runs into one output."""
+
+    kind: Kind
+    metavar: str
+    about: str
+    default: Any = None
+    shapes_rows: bool = True
+    key: str = ""
+
+    @property
+    def shown_default(self) -> str:
+        """The default, for people."""
+        return f"{self.default:g}" if isinstance(self.default, float) else str(self.default)
+
+
+def _setting(kind: Kind, metavar: str, about: str, default: Any = None, **more: Any) -> Any:
+    return field(default_factory=lambda: default, metadata={"": Setting(kind, metavar, about, default, **more)})
+
+
+def _of_run(kind: Kind, metavar: str, about: str, default: Any = None) -> Any:
+    return _setting(kind, metavar, about, default, shapes_rows=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The settings of a job. `Settings.of` checks them."""
+
+    inputs: tuple[str, ...] = _of_run(
+        kinds.PATHS, "INPUT", "Files, folders, globs, URLs, or `@list` files of these.", ()
+    )
+    out: str = _of_run(kinds.PATH, "OUT", "The folder or URL that gets the tables.", "")
+    base_url: str | None = _of_run(kinds.PATH, "URL", "What the relative lines of an `@list` are relative to.")
+    overwrite: bool = _of_run(kinds.SWITCH, "", "Remove what pagebeam wrote in `out`, and start again.", False)
+    limit: int | None = _of_run(kinds.COUNT, "N", "Stop after this many pages. Such a trial is never resumed.")
+    workers: int | None = _of_run(kinds.COUNT, "N", "Worker processes on a machine. Default: one for each core.")
+    unit_mb: float | None = _of_run(
+        kinds.AMOUNT, "MB", "The size of a work unit. Default: 4 to 64, by the input; a remote file is not split."
+    )
+
+    extras: tuple[str, ...] = _setting(
+        kinds.some_of(ON_REQUEST), "NAMES", f"More columns and tables: {kinds.listed(ON_REQUEST)}.", (), key="with"
+    )
+    without: tuple[str, ...] = _setting(
+        kinds.some_of(OPTIONAL), "NAMES", f"Tables to leave out: {kinds.listed(OPTIONAL)}.", ()
+    )
+    chunk_size: int = _setting(kinds.COUNT, "N", "The longest passage in `chunks`, in code points.", CHUNK_SIZE)
+    select: Mapping[str, str] = _setting(
+        kinds.SELECTORS, "NAME=CSS", "Fill `fields[NAME]` with the text of each match, or with `CSS@attribute`.", {}
+    )
+
+    chrome: str = _setting(
+        kinds.one_of(CHROME_MODES),
+        "MODE",
+        f"What tells content from chrome: {kinds.listed(CHROME_MODES)}.",
+        Options.chrome,
+    )
+    threshold: float = _setting(
+        kinds.SHARE, "P", "The model keeps a block above this. Higher is cleaner; lower keeps more.", Options.threshold
+    )
+    weights: str | None = _setting(kinds.FILE, "FILE", "A content model of your own. Each worker reads this path.")
+    keep: tuple[str, ...] = _setting(kinds.TEXTS, "CSS", "What this matches is content.", ())
+    drop: tuple[str, ...] = _setting(kinds.TEXTS, "CSS", "What this matches is chrome.", ())
+    sites: Mapping[str, Mapping[str, tuple[str, ...]]] = _setting(
+        kinds.SITES, "", "`keep` and `drop` for one host and its subdomains.", {}
+    )
+
+    urls: tuple[str, ...] = _setting(kinds.PATTERNS, "REGEX", "Only pages whose URL holds a match of one of these.", ())
+    skip_urls: tuple[str, ...] = _setting(
+        kinds.PATTERNS, "REGEX", "No pages whose URL holds a match of one of these.", ()
+    )
+    hosts: tuple[str, ...] = _setting(kinds.HOSTS, "HOSTS", "Only pages of these hosts and their subdomains.", ())
+    skip_hosts: tuple[str, ...] = _setting(kinds.HOSTS, "HOSTS", "No pages of these hosts and their subdomains.", ())
+    languages: tuple[str, ...] = _setting(
+        kinds.LANGUAGES, "CODES", "Only pages in these languages, such as `en,de`.", ()
+    )
+
+    parser: object = _setting(kinds.IMPORT, "MODULE:NAME", "Your own `PageParser`.")
+    structure_parser: object = _setting(kinds.IMPORT, "MODULE:NAME", "Your own `StructureParser`.")
+    text_extractor: object = _setting(kinds.IMPORT, "MODULE:NAME", "Your own `TextExtractor`.")
+    metadata_parser: object = _setting(kinds.IMPORT, "MODULE:NAME", "Your own `MetadataParser`.")
+
+    deadline: float = _setting(kinds.AMOUNT, "SECONDS", "The time that one record may take.", 5.0)
+    deadline_per_mb: float = _setting(kinds.ALLOWANCE, "SECONDS", "More time for each MB of the record.", 1.0)
+    memory_mb: float = _setting(
+        kinds.AMOUNT, "MB", "The memory that a worker may hold while it parses a record.", 2048.0
+    )
+
+    interval: float = _of_run(kinds.AMOUNT, "SECONDS", "For `watch`: the time between two looks at the inputs.", 10.0)
+    subscription: str | None = _of_run(
+        kinds.TEXT, "PATH", "For `watch` with `--streaming`: a Pub/Sub subscription to notices of new files."
+    )
+    beam: tuple[str, ...] = _of_run(kinds.BEAM_FLAGS, "", "Beam's options. On the command line they follow `--`.", ())
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> "Settings":
+        """Settings from config keys or keywords. An unknown key or a wrong value is a `SettingError`."""
+        names = {key: name for name, setting in SETTINGS.items() for key in (name, setting.key or name)}
+        checked = {}
+        for key, value in values.items():
+            name = names.get(key.replace("-", "_"))
+            if name is None:
+                hint = "".join(f"; did you mean {near!r}?" for near in get_close_matches(key.lower(), names, 1))
+                raise SettingError(f"unknown setting {key!r}{hint}")
+            try:
+                if value is not None:
+                    checked[name] = SETTINGS[name].kind.check(value)
+            except ValueError as error:
+                raise SettingError(f"{key}: {error}") from None
+        settings = cls(**checked)
+        if settings.parser:
+            for name in _OF_DEFAULT_PARSER:
+                if getattr(settings, name) != SETTINGS[name].default:
+                    raise SettingError(f"{name} is a setting of the default parser, and cannot be used with `parser`")
+        return settings
+
+    @classmethod
+    def of_step(cls, step: str, values: Mapping[str, Any], allowed: Sequence[str]) -> "Settings":
+        """The settings of a Beam step, which refuses those that it would not obey."""
+        settings = cls.of(values)
+        for name, setting in SETTINGS.items():
+            if name not in allowed and getattr(settings, name) != setting.default:
+                raise SettingError(f"{step} has no setting {name!r}; it takes {', '.join(allowed)}")
+        return settings
+
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        """The tables to write."""
+        return chosen_tables(self.extras, self.without)
+
+    @property
+    def options(self) -> Options:
+        """What is asked of the default page parser."""
+        return Options(
+            chrome=self.chrome,
+            threshold=self.threshold,
+            weights=self.weights,
+            keep=self.keep,
+            drop=self.drop,
+            sites={host: SiteSelectors(**selectors) for host, selectors in self.sites.items()},
+            select=self.select,
+            extras=[extra for extra in self.extras if extra in EXTRAS],
+        )
+
+    @property
+    def plugins(self) -> dict[str, object]:
+        """The user's own parsers, by setting."""
+        return {name: getattr(self, name) for name in PORTS if getattr(self, name) is not None}
+
+    @property
+    def worker_count(self) -> int:
+        """The number of workers on this machine."""
+        return self.workers or (
+            len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        )
+
+    def seconds_for(self, size: int) -> float:
+        """The deadline of a record of this many bytes."""
+        return self.deadline + self.deadline_per_mb * size / MB
+
+    def stated(self, wanted: Callable[[Setting], bool]) -> dict[str, Any]:
+        """Some settings by config key, as JSON values without credentials."""
+        return {
+            setting.key or name: setting.kind.state(getattr(self, name))
+            for name, setting in SETTINGS.items()
+            if wanted(setting)
+        }
+
+
+SETTINGS: dict[str, Setting] = {item.name: item.metadata[""] for item in fields(Settings)}

@@ -1,0 +1,1 @@
+"""The worker processes that extract units, and their supervision."""

@@ -1,0 +1,149 @@
+"""Running units in worker processes, so that a record that kills or stalls one costs only itself."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pagebeam.errors import PagebeamError
+from pagebeam.job.faults import JobError, reason_of
+from pagebeam.job.output.folder import Folder
+from pagebeam.job.output.markers import publish
+from pagebeam.job.settings.definitions import Settings
+from pagebeam.job.unit import Unit
+from pagebeam.job.workers.heartbeat import Step
+from pagebeam.job.workers.process import Child, Death
+from pagebeam.job.workers.task import Blame, Outcome, Place, Task
+from pagebeam.storage import files
+
+_MOST_UNEXPLAINED_DEATHS = 8
+_IDLE_SECONDS = 30
+
+
+class Supervisor:
+    """The workers of one job in this process. Any number of threads may `run` units; `worker_count` work at a time.
+
+    Only the supervisor publishes, so a worker that outlives it cannot touch the tables.
+    """
+
+    _running: "dict[str, Supervisor]" = {}  # noqa: RUF012
+
+    def __init__(self, settings: Settings, job: str) -> None:
+        self.job = job
+        self.finished_weight = 0
+        self.fault: str | None = None
+        self._settings = settings
+        self._folder = Folder(settings.out)
+        self._turns = threading.Semaphore(settings.worker_count)
+        self._lock = threading.Lock()
+        self._idle: dict[Child, threading.Timer] = {}
+        self._busy: set[Child] = set()
+        self._finished_pages = 0
+        self._is_closed = False
+
+    @classmethod
+    def of(cls, settings: Settings, job: str) -> "Supervisor":
+        """The supervisor of a job. Runners make and drop DoFns as they please; the workers stay warm between them."""
+        files.configure(settings.beam)
+        return cls._running.setdefault(job, cls(settings, job))
+
+    @property
+    def pages(self) -> int:
+        """The pages so far, also of units that are under way."""
+        with self._lock:
+            return self._finished_pages + sum(child.slot.read().pages for child in self._busy)
+
+    def warm_up(self, count: int) -> None:
+        """Start workers before there is work for them."""
+        while len(self._idle) < min(count, self._settings.worker_count):
+            self._rest(Child(self._settings))
+
+    def run(self, unit: Unit) -> Outcome:
+        """Extract a unit, and publish its parts and its marker."""
+        try:
+            with self._turns, self._folder.scratch() as scratch:
+                outcome = self._extract(unit, scratch)
+                publish(self._folder, unit, outcome.parts, outcome.receipts)
+        except (OSError, PagebeamError) as error:
+            message = (
+                f"cannot write to {self._folder}: {reason_of(error)}" if isinstance(error, OSError) else str(error)
+            )
+            self.fault = self.fault or message
+            raise JobError(message) from None
+        with self._lock:
+            self.finished_weight += unit.weight
+            self._finished_pages += sum(receipt.pages for receipt in outcome.receipts)
+        return outcome
+
+    def close(self) -> None:
+        """End all workers. Units under way fail, and no more start."""
+        with self._lock:
+            self._is_closed = True
+            self._running.pop(self.job, None)
+            children = [*self._idle, *self._busy]
+            while self._idle:
+                self._idle.popitem()[1].cancel()
+        for child in children:
+            child.stop()
+
+    def _extract(self, unit: Unit, scratch: str) -> Outcome:
+        """Run the unit until a worker survives it.
+
+        After a death, a fresh worker probes from the suspect on. A record is blamed when it kills that one too, so a
+        worker that was killed from outside costs no page. All bad records are found in that one pass. Records
+        that are too much only together get smaller batches.
+        """
+        blamed: dict[Place, Blame] = {}
+        suspect: Place | None = None
+        unexplained = failed_batches = 0
+        while True:
+            with self._child() as child:
+                result = child.run(Task(unit, scratch, blamed, suspect, failed_batches))
+            if not isinstance(result, Death):
+                if suspect is None:
+                    return result
+                suspect = None
+                continue
+            step, place = result.doing.step, (result.doing.piece, result.doing.number)
+            on_record = step in (Step.READ, Step.PARSE)
+            if on_record and (place == suspect or result.reason == "deadline"):
+                blamed[place] = Blame("read" if step == Step.READ else "parse", result.reason, result.message)
+                unexplained = 0
+                if suspect is None and len(blamed) == 1:
+                    continue  # a lone slow record is the rule, and needs no probe
+            elif (unexplained := unexplained + 1) >= _MOST_UNEXPLAINED_DEATHS:
+                source = unit.pieces[result.doing.piece].file.source
+                raise JobError(f"workers keep failing on {source}, and no one record is the cause: {result.message}")
+            failed_batches += step == Step.BATCH
+            if on_record or step == Step.BATCH:
+                suspect = place
+
+    @contextmanager
+    def _child(self) -> Iterator[Child]:
+        with self._lock:
+            if self._is_closed:
+                raise JobError("the job was stopped")
+            if self._idle:
+                child, timer = self._idle.popitem()
+                timer.cancel()
+            else:
+                child = Child(self._settings)
+            self._busy.add(child)
+        try:
+            yield child
+        finally:
+            with self._lock:
+                self._busy.remove(child)
+            if child.is_alive:
+                self._rest(child)
+
+    def _rest(self, child: Child) -> None:
+        timer = threading.Timer(_IDLE_SECONDS, self._dismiss, (child,))
+        timer.daemon = True
+        with self._lock:
+            self._idle[child] = timer
+        timer.start()
+
+    def _dismiss(self, child: Child) -> None:
+        with self._lock:
+            if self._idle.pop(child, None):
+                child.stop()

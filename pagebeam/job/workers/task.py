@@ -1,0 +1,37 @@
+"""What a supervisor asks of its worker, and what it gets back."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from pagebeam.job.unit import Receipt, Unit
+
+Place = tuple[int, int]
+"""A record, by its piece in the unit and its number in the piece."""
+
+
+class Blame(NamedTuple):
+    """Why a record is not tried again. One that was blamed in the `read` stage ends its piece."""
+
+    stage: str
+    reason: str
+    message: str
+
+
+class Task(NamedTuple):
+    """Extract a unit into `scratch`; or, as a probe, try its records one by one from a place on, and write nothing.
+
+    `failed_batches` counts the workers that this unit has lost in a batch. Each makes the batches smaller.
+    """
+
+    unit: Unit
+    scratch: str
+    blamed: Mapping[Place, Blame]
+    probe_from: Place | None = None
+    failed_batches: int = 0
+
+
+class Outcome(NamedTuple):
+    """The local path of each table's part, and a receipt for each piece."""
+
+    parts: Mapping[str, str]
+    receipts: list[Receipt]

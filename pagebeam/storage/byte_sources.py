@@ -1,0 +1,198 @@
+"""Bytes by position: the one view that every reader has of a file, a member of one, or a decompressed stream."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from typing import IO, Self
+
+from pagebeam.limits import MAX_BYTES
+from pagebeam.storage.errors import DamageError
+
+CHUNK = 1 << 20
+LOOKAHEAD = 1 << 14  # no pattern that is searched for matches more than this
+_HISTORY = MAX_BYTES + 4 * CHUNK
+
+
+class Source:
+    """`size` is None for a stream, which can be read again only from `earliest` on."""
+
+    size: int | None = None
+
+    @property
+    def damage(self) -> DamageError | None:
+        """What ends the bytes before their proper end, once a read has come that far."""
+        return None
+
+    @property
+    def extent(self) -> int:
+        """The size or, of a stream, as much of it as is known."""
+        return self.size or 0
+
+    @property
+    def earliest(self) -> int:
+        return 0
+
+    def read(self, at: int, count: int) -> bytes:
+        """`count` bytes from position `at`; fewer only at the end."""
+        raise NotImplementedError
+
+    def release(self, before: int) -> None:
+        """Promise not to read before this position again."""
+
+    def close(self) -> None:
+        pass
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def chunks(self, at: int = 0) -> Iterator[bytes]:
+        """Everything from `at` on, once."""
+        while chunk := self.read(at, CHUNK):
+            yield chunk
+            at += len(chunk)
+            self.release(at)
+
+    def search(self, pattern: re.Pattern[bytes], at: int) -> tuple[int, bool]:
+        """The position of the next match and True, or that of the end and False."""
+        at, step = max(at, self.earliest), LOOKAHEAD
+        while True:
+            data = self.read(at, step + LOOKAHEAD)
+            last = len(data) < step + LOOKAHEAD
+            if (match := pattern.search(data)) and (last or match.start() < step):
+                return at + match.start(), True
+            if last:
+                return at + len(data), False
+            at, step = at + step, min(2 * step, CHUNK)
+
+
+class Seekable(Source):
+    """An open file, as far as it reached when it was handed over."""
+
+    size: int
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self.size = file.seek(0, 2)
+
+    def read(self, at: int, count: int) -> bytes:
+        if not 0 <= at < self.size:
+            return b""
+        self._file.seek(at)
+        return self._file.read(min(count, self.size - at))
+
+    def close(self) -> None:
+        self._file.close()
+
+
+class Slice(Source):
+    """A stretch of another source."""
+
+    def __init__(self, whole: Source, start: int, length: int) -> None:
+        self._whole, self._start, self._length = whole, start, length
+        self.size = None if whole.size is None else max(0, min(length, whole.size - start))
+        self._cut = False
+
+    @property
+    def damage(self) -> DamageError | None:
+        return (
+            self._whole.damage or DamageError("the archive ends inside this member", "cut_short") if self._cut else None
+        )
+
+    @property
+    def extent(self) -> int:
+        return self._length
+
+    @property
+    def earliest(self) -> int:
+        return max(0, self._whole.earliest - self._start)
+
+    def read(self, at: int, count: int) -> bytes:
+        if (count := min(count, self._length - at)) <= 0:
+            return b""
+        data = self._whole.read(self._start + at, count)
+        self._cut |= len(data) < count
+        return data
+
+    def release(self, before: int) -> None:
+        self._whole.release(self._start + before)
+
+
+class ReturnsAsNewlines(Slice):
+    """Text whose lines end in CR, as if they ended in LF."""
+
+    def __init__(self, whole: Source) -> None:
+        super().__init__(whole, 0, 1 << 62)
+
+    @property
+    def damage(self) -> DamageError | None:
+        return self._whole.damage
+
+    @property
+    def extent(self) -> int:
+        return self._whole.extent
+
+    def read(self, at: int, count: int) -> bytes:
+        return super().read(at, count).replace(b"\r", b"\n")
+
+
+class Stream(Source):
+    """Chunks that come once, in order. It keeps what is not released, up to a little more than the largest record.
+
+    Damage ends a stream as its end would, and is then in `damage`: so all that came before it can be read.
+    """
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = chunks
+        self._held: deque[bytes] = deque()
+        self._start = self.reached = 0
+        self._damage: DamageError | None = None
+
+    @property
+    def damage(self) -> DamageError | None:
+        return self._damage
+
+    @property
+    def extent(self) -> int:
+        return self.reached
+
+    @property
+    def earliest(self) -> int:
+        return self._start
+
+    def read(self, at: int, count: int) -> bytes:
+        if at < self._start:
+            raise DamageError("cannot go back that far in a compressed stream")
+        stop = at + count
+        if self.reached < stop:
+            self._fill(at, stop)
+        if self._held and (within := at - self.reached + len(self._held[-1])) >= 0:
+            return self._held[-1][within : within + count]
+        parts, end = [], self.reached
+        for chunk in reversed(self._held):
+            if end <= at:
+                break
+            end -= len(chunk)
+            if end < stop:
+                parts.append(memoryview(chunk)[max(0, at - end) : stop - end])
+        return b"".join(reversed(parts))
+
+    def release(self, before: int) -> None:
+        while self._held and self._start + len(self._held[0]) <= before:
+            self._start += len(self._held.popleft())
+
+    def _fill(self, at: int, stop: int) -> None:
+        try:
+            for chunk in self._chunks:
+                self.reached += len(chunk)
+                if self._held and len(self._held[-1]) + len(chunk) < LOOKAHEAD:  # few chunks keep `read` quick
+                    chunk = self._held.pop() + chunk
+                self._held.append(chunk)
+                if self.reached - self._start > _HISTORY:
+                    self.release(min(at, self.reached - _HISTORY))
+                if self.reached >= stop:
+                    break
+        except DamageError as damage:
+            self._damage = damage
