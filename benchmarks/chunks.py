@@ -8,39 +8,37 @@ from timing import cpu_seconds, print_table
 
 from pagebeam.archives.reading import Reading
 from pagebeam.archives.record import Record
-from pagebeam.job.extractor import Drafted, Extractor
+from pagebeam.job.extractor import Extractor
 from pagebeam.job.output.parts import Parts
 from pagebeam.job.settings.definitions import Settings
 from pagebeam.schemas.parsed import Parsed
 from pagebeam.storage.listing import list_inputs
 
-MOST_PAGES, BATCH = 1200, 40
+MOST_PAGES = 1200
 
 
-def parse(records: list[Record]) -> list[list[Parsed]]:
-    extractor, batches = Extractor(Settings()), []
-    for start in range(0, len(records), BATCH):
-        drafts = [item for item in map(extractor.prepare, records[start : start + BATCH]) if isinstance(item, Drafted)]
-        batches.append([item for item in extractor.finish(drafts) if isinstance(item, Parsed)])
-    return batches
+def parse(records: list[Record]) -> list[Parsed]:
+    return [item for item in map(Extractor(Settings()).extract, records) if isinstance(item, Parsed)]
 
 
-def write(batches: list[list[Parsed]], settings: Settings) -> None:
-    with tempfile.TemporaryDirectory() as scratch, Parts(scratch) as parts:
-        for batch in batches:
-            parts.add_pages(settings, [f"{id(page):032x}" for page in batch], batch)
+def write(pages: list[Parsed], settings: Settings) -> None:
+    with tempfile.TemporaryDirectory() as scratch, Parts(scratch, settings.tables, settings.chunk_size) as parts:
+        for parsed in pages:
+            parts.add_page(f"{id(parsed):032x}", *parsed)
+            if parts.is_full:
+                parts.flush()
         parts.close()
 
 
 def main(inputs: list[str]) -> None:
     records = [item for file in list_inputs(inputs) for item in Reading(file) if isinstance(item, Record)]
     records = records[:: len(records) // MOST_PAGES + 1]
-    batches = parse(records)
+    pages = parse(records)
     parsing, plain, chunked = cpu_seconds(
         {
             "parse": partial(parse, records),
-            "write": partial(write, batches, Settings()),
-            "write with chunks": partial(write, batches, Settings(extras=("chunks",))),
+            "write": partial(write, pages, Settings()),
+            "write with chunks": partial(write, pages, Settings(extras=("chunks",))),
         }
     ).values()
     each = [1000 * seconds / len(records) for seconds in (parsing + plain, chunked - plain)]

@@ -1,45 +1,30 @@
 """Records to pages: filters, the parser, and what the archive knows laid over the result."""
 
-from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from datetime import UTC
-from typing import Any, NamedTuple
+from typing import Any
 
 from pagebeam.archives.record import Failure, Record, Skip
-from pagebeam.charsets.decoding import decode
-from pagebeam.html.limits.prescan import check_size
 from pagebeam.job.failures import attempt
 from pagebeam.job.faults import SettingError
 from pagebeam.job.filters import Filters
 from pagebeam.job.mail_parts import closed_at_seams
+from pagebeam.job.markup import markup_of
 from pagebeam.job.settings.definitions import Settings
 from pagebeam.job.settings.plugins import load_plugin, plugin_name
-from pagebeam.page.parser import DefaultPageParser, is_default_parser
+from pagebeam.media_types import PLAIN_TEXT
+from pagebeam.page.parser import DefaultPageParser
 from pagebeam.page.ports import MetadataParser, PageParser, StructureParser, TextExtractor
 from pagebeam.page.urls import Base
 from pagebeam.page.values import Page
 from pagebeam.schemas.parsed import Parsed
 
 _FILTERED = Skip("filter")
-_LEAST_SIZE = 4096
-
-
-class Drafted(NamedTuple):
-    """A record that is parsed, and waits for the rest of its batch."""
-
-    record: Record
-    draft: Any
-
-    @property
-    def size(self) -> int:
-        """Its share of a batch's `BATCH_BYTES`. The body is held too, and may be far larger than the draft."""
-        body = len(self.record.body)
-        return body + _LEAST_SIZE if isinstance(self.draft, Page) else max(self.draft.size, body // 8)
 
 
 class Extractor:
-    """`prepare` each record, then `finish` a batch. Neither raises. A wrong setting is a `SettingError` at once."""
+    """Turns one record into one page, skip or failure. A wrong setting is a `SettingError` at once."""
 
     def __init__(self, settings: Settings) -> None:
         self._filters = Filters(settings)
@@ -48,68 +33,55 @@ class Extractor:
         if isinstance(parser, Failure):
             raise SettingError(parser.message)
         self._parser = parser
-        self._in_batches = is_default_parser(parser)
-
-    def prepare(self, record: Record) -> Drafted | Skip | Failure:
-        """Parse one record. This is the step that a hostile page can stall or crash."""
-        if not self._filters.want_url(record.url):
-            return _FILTERED
-        return attempt("parse", record, self._draft, record)
-
-    def finish(self, batch: Sequence[Drafted]) -> list[Parsed | Skip | Failure]:
-        """One result for each draft. When the batch fails, each draft is tried alone."""
-        if not batch:
-            return []
-        results = attempt("extract", batch[0].record, self._pages, batch)
-        if not isinstance(results, Failure):
-            return results
-        return [results] if len(batch) == 1 else [self.finish([drafted])[0] for drafted in batch]
+        self._reads_records = getattr(type(parser), "parse", None) is DefaultPageParser.parse
 
     def extract(self, record: Record) -> Parsed | Skip | Failure:
-        """Both steps, for one record."""
-        drafted = self.prepare(record)
-        return self.finish([drafted])[0] if isinstance(drafted, Drafted) else drafted
+        """Return the record's page, or why it has none. It never raises, but a hostile page can stall or crash it."""
+        if not self._filters.want_url(record.url):
+            return _FILTERED
+        page = attempt("parse", record, self._parse, record)
+        if isinstance(page, Failure):
+            return page
+        return Parsed(record, page) if self._filters.want_language(page.language) else _FILTERED
 
-    def _draft(self, record: Record) -> Drafted:
-        message, body = record.message, closed_at_seams(record.body, record.content_type)
-        if self._in_batches:
-            draft = self._parser.prepare(
-                body,
-                record.url,
-                label=record.charset,
-                media_type=record.content_type,
-                mail=message is not None,
-                forwarded=[(kind, closed_at_seams(text, kind)) for kind, text in message.forwarded] if message else (),
-            )
-            return Drafted(record, draft)
-        check_size(len(body))
-        is_markup = record.content_type != "text/plain"
-        decoded = decode(body, label=record.charset, url=record.url, markup=is_markup)
-        page = self._parser.parse(decoded.text, record.url)
+    def _parse(self, record: Record) -> Page:
+        page = self._read(record) if self._reads_records else self._ask_own_parser(record)
+        if record.message or record.charset_source:
+            for name, value in _known_from(record).items():
+                object.__setattr__(page, name, value)  # the page is new, and no one else has seen it
+        return page
+
+    def _read(self, record: Record) -> Page:
+        message = record.message
+        page: Page = self._parser.read(
+            closed_at_seams(record.body, record.content_type),
+            record.url,
+            label=record.charset,
+            media_type=record.content_type,
+            mail=message is not None,
+            forwarded=[(kind, closed_at_seams(text, kind)) for kind, text in message.forwarded] if message else (),
+        )
+        return page
+
+    def _ask_own_parser(self, record: Record) -> Page:
+        markup = markup_of(record)
+        page = self._parser.parse(markup.text, record.url)
         if not isinstance(page, Page):
             raise TypeError(f"the parser gave {type(page).__name__}, not a pagebeam.Page")
         url = page.url or record.url
-        known: dict[str, Any] = {
-            "url": url,
-            "host": page.host or Base(url).host,
-            "charset": decoded.charset,
-            "charset_source": decoded.source,
-            "html": page.html or (decoded.text if self._wants_html and is_markup else None),
-            "text": page.text or (page.content if message else None),
-        }
-        return Drafted(record, replace(page, **known))
-
-    def _pages(self, batch: Sequence[Drafted]) -> list[Parsed | Skip | Failure]:
-        drafts = [drafted.draft for drafted in batch]
-        pages = self._parser.finish(drafts) if self._in_batches else drafts
-        return [self._result(record, page) for (record, _), page in zip(batch, pages, strict=True)]
-
-    def _result(self, record: Record, page: Page) -> Parsed | Skip:
-        return Parsed(record, _with_record(page, record)) if self._filters.want_language(page.language) else _FILTERED
+        return replace(
+            page,
+            url=url,
+            host=page.host or Base(url).host,
+            charset=markup.charset,
+            charset_source=markup.charset_source,
+            html=page.html or (markup.text if self._wants_html and record.content_type != PLAIN_TEXT else None),
+            text=page.text or (page.content if record.message else None),
+        )
 
 
-def _with_record(page: Page, record: Record) -> Page:
-    """A message's headers, and a charset that the reader decided, overrule what the body says."""
+def _known_from(record: Record) -> dict[str, Any]:
+    """Return the fields in which the archive overrules the body: a message's headers, and the reader's charset."""
     known: dict[str, Any] = {}
     if record.charset_source:
         known.update(charset=record.charset, charset_source=record.charset_source)
@@ -121,7 +93,7 @@ def _with_record(page: Page, record: Record) -> Page:
             published=sent and sent.date(),
             published_at=sent and sent.astimezone(UTC),
         )
-    return replace(page, **known) if known else page
+    return known
 
 
 def _parser_of(settings: Settings) -> Any:

@@ -117,6 +117,7 @@ def _run_plan(settings: Settings, runner: Runner, supervisor: Supervisor, work: 
     settings = replace(settings, out=folder.root)
     weights = {unit.name: unit.weight for unit in work.units}
     total, next_listing = sum(weights.values()), time.monotonic() + _SECONDS_BETWEEN_LISTINGS
+    supervisor.total_weight = total
 
     def on_tick() -> None:
         nonlocal next_listing

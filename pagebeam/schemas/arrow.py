@@ -1,13 +1,14 @@
 """A table's Arrow schema, and its Parquet writer."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from pagebeam.schemas.rows import Batch
 from pagebeam.schemas.tables import SCHEMA_VERSION, Table
 
 _STRINGS = pa.list_(pa.string())
@@ -49,6 +50,12 @@ def parquet_writer(table: Table, path: str) -> pq.ParquetWriter:
     )
     writer.file_handle = file  # which it then closes
     return writer
+
+
+def record_batches(tables: Iterable[Table], batch: Batch) -> dict[Table, pa.RecordBatch]:
+    """Return a batch's rows, for each table in which it has any."""
+    built = ((table, table.build(table, batch)) for table in tables)
+    return {table: record_batch(table, columns) for table, columns in built if columns}
 
 
 def record_batch(table: Table, columns: Mapping[str, Any]) -> pa.RecordBatch:

@@ -1,7 +1,12 @@
 """Every table and column. The Arrow and BigQuery schemas and the manual are made from these declarations."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from operator import attrgetter
+from typing import Any
+
+from pagebeam.page.values import Block, Heading, Link
+from pagebeam.schemas import rows
 
 SCHEMA_VERSION = "1"
 
@@ -10,7 +15,8 @@ SCHEMA_VERSION = "1"
 class Column:
     """A column. `type` is a key of the type tables in `arrow.py` and `bigquery.py`.
 
-    `repeats` marks a column with few distinct values, which Parquet stores as a dictionary.
+    `repeats` marks a column with few distinct values, which Parquet stores as a dictionary. `value` gives the
+    column's value from what the table's builder makes a row of; the default is the attribute of that name.
     """
 
     name: str
@@ -18,20 +24,31 @@ class Column:
     about: str
     repeats: bool = False
     on_request: bool = False
+    value: Callable[[Any], Any] | None = None
 
 
 @dataclass(frozen=True)
 class Table:
-    """A table. One that is not `on_request` is written unless it is `optional` and named in `without`."""
+    """A table, with the function that builds its rows.
+
+    One that is not `on_request` is written unless it is `optional` and named in `without`.
+    """
 
     name: str
     about: str
+    build: rows.RowBuilder
     columns: tuple[Column, ...]
     on_request: bool = False
     optional: bool = False
 
 
-_PAGE_ID = Column("page_id", "string", "The row of `pages` that this row belongs to.", repeats=True)
+def _of_record(column: Column) -> Column:
+    """Return the column as one that is filled from the page's record."""
+    return replace(column, value=attrgetter(f"record.{column.name}"))
+
+
+_ID = attrgetter("page_id")
+_PAGE_ID = Column("page_id", "string", "The row of `pages` that this row belongs to.", repeats=True, value=_ID)
 _POSITION = Column("position", "int32", "The place among the page's rows, in document order, from 0.")
 _IN_CONTENT = Column("in_content", "bool", "True in the page's content, false in its chrome.")
 _REGION = Column("region", "string", "`content`, `nav`, `header`, `footer`, `aside`, `form` or `other`.", repeats=True)
@@ -46,16 +63,30 @@ _PLACE = (
 PAGES = Table(
     "pages",
     "One row for each web page or mail message.",
+    rows.page_rows,
     (
-        Column("page_id", "string", "32 hex digits, unique in an output and the same on every run, split and runner."),
-        Column("kind", "string", "`web` or `mail`.", repeats=True),
-        _RECORD_ID,
+        Column(
+            "page_id",
+            "string",
+            "32 hex digits, unique in an output and the same on every run, split and runner.",
+            value=_ID,
+        ),
+        Column(
+            "kind",
+            "string",
+            "`web` or `mail`.",
+            repeats=True,
+            value=lambda row: "mail" if row.record.message else "web",
+        ),
+        _of_record(_RECORD_ID),
         _URL,
         Column("host", "string", "The host of `url`.", repeats=True),
         Column("canonical_url", "string", "`rel=canonical`, else `og:url`, else `url`. Always absolute."),
-        Column("fetched_at", "timestamp", "When the crawler fetched the page."),
-        Column("status", "int32", "The HTTP status.", repeats=True),
-        Column("content_type", "string", "The media type, in lower case, without parameters.", repeats=True),
+        _of_record(Column("fetched_at", "timestamp", "When the crawler fetched the page.")),
+        _of_record(Column("status", "int32", "The HTTP status.", repeats=True)),
+        _of_record(
+            Column("content_type", "string", "The media type, in lower case, without parameters.", repeats=True)
+        ),
         Column("charset", "string", "The encoding that the body was read in, by its WHATWG name.", repeats=True),
         Column(
             "charset_source",
@@ -63,7 +94,7 @@ PAGES = Table(
             "What told the charset: `bom`, `utf-8`, `transport`, `meta`, `detected` or `default`.",
             repeats=True,
         ),
-        Column("truncated", "bool", "True when the body was cut short."),
+        _of_record(Column("truncated", "bool", "True when the body was cut short.")),
         Column("title", "string", "The page's own name, without the site's. For mail, the subject."),
         Column("description", "string", "The summary that the page states."),
         Column("authors", "strings", "The authors' names. For mail, the sender's name, or else address."),
@@ -75,9 +106,19 @@ PAGES = Table(
         Column("language", "string", "The ISO 639 code of the content's language.", repeats=True),
         Column("robots", "strings", "The page's robots directives, such as `noindex`.", repeats=True),
         Column("content", "string", "The main text: blocks apart by a blank line, with `#` heading lines."),
-        Column("content_hash", "string", "32 hex digits, equal for equal `content`."),
-        *_PLACE,
-        Column("fields", "fields", "The matches of each `select` selector, by its name."),
+        Column(
+            "content_hash",
+            "string",
+            "32 hex digits, equal for equal `content`.",
+            value=lambda row: row.page.content and rows.digest(row.page.content),
+        ),
+        *map(_of_record, _PLACE),
+        Column(
+            "fields",
+            "fields",
+            "The matches of each `select` selector, by its name.",
+            value=lambda row: dict(row.page.fields),
+        ),
         Column("text", "string", "All the text, chrome included. Always filled for mail; for web pages, on request."),
         Column("markdown", "string", "The content as Markdown, with absolute links.", on_request=True),
         Column("html", "string", "The page's markup, decoded.", on_request=True),
@@ -87,6 +128,7 @@ PAGES = Table(
 HEADINGS = Table(
     "headings",
     "One row for each heading, chrome or not.",
+    rows.numbered_rows(Heading, "headings"),
     (
         _PAGE_ID,
         _POSITION,
@@ -102,6 +144,7 @@ HEADINGS = Table(
 LINKS = Table(
     "links",
     "One row for each link, chrome or not.",
+    rows.numbered_rows(Link, "links"),
     (
         _PAGE_ID,
         _POSITION,
@@ -119,6 +162,7 @@ LINKS = Table(
 MESSAGES = Table(
     "messages",
     "One row for each mail message, beside its row in `pages`.",
+    rows.message_rows,
     (
         _PAGE_ID,
         Column("message_id", "string", "The Message-ID, without `<>`."),
@@ -134,7 +178,12 @@ MESSAGES = Table(
         Column("list_id", "string", "The id of the mailing list.", repeats=True),
         Column("sent_at", "timestamp", "The Date header."),
         Column("labels", "strings", "Gmail's labels, or the Maildir folder.", repeats=True),
-        Column("attachments", "attachments", "The `name`, `media_type` and `size` in bytes of each attached file."),
+        Column(
+            "attachments",
+            "attachments",
+            "The `name`, `media_type` and `size` in bytes of each attached file.",
+            value=lambda row: [(file.name, file.media_type, file.size) for file in row.record.message.attachments],
+        ),
     ),
     optional=True,
 )
@@ -142,6 +191,7 @@ MESSAGES = Table(
 ERRORS = Table(
     "errors",
     "One row for each record, or damaged stretch of a file, that gave no page.",
+    rows.error_rows,
     (
         *_PLACE,
         _RECORD_ID,
@@ -155,6 +205,7 @@ ERRORS = Table(
 BLOCKS = Table(
     "blocks",
     "One row for each run of text that a browser sets apart, chrome or not.",
+    rows.numbered_rows(Block, "blocks"),
     (
         _PAGE_ID,
         _POSITION,
@@ -170,6 +221,7 @@ BLOCKS = Table(
 CHUNKS = Table(
     "chunks",
     "One row for each passage of a page's content, for search and embeddings.",
+    rows.chunk_rows,
     (
         _PAGE_ID,
         _POSITION,

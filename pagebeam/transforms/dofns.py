@@ -2,27 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import fields
-from html import escape
 from typing import Any
 
 import apache_beam as beam
 from apache_beam.pvalue import TaggedOutput
-from apache_beam.utils.windowed_value import WindowedValue
 
 from pagebeam import html
 from pagebeam.archives.record import Failure, Record
-from pagebeam.charsets.decoding import decode
 from pagebeam.html.document import Document, check_selector
 from pagebeam.job.failures import attempt
 from pagebeam.job.faults import SettingError
-from pagebeam.job.mail_parts import closed_at_seams
+from pagebeam.job.markup import markup_of
 from pagebeam.job.settings.definitions import Settings
 from pagebeam.job.start import check_parser
-from pagebeam.media_types import PLAIN_TEXT, XHTML
+from pagebeam.media_types import XHTML
 from pagebeam.page.values import Metadata
 from pagebeam.transforms.context import in_dask_task
 from pagebeam.transforms.counters import count, count_loss
-from pagebeam.transforms.extract import ExtractInBatches
+from pagebeam.transforms.extract import ExtractPage
 from pagebeam.transforms.process import settle_memory
 
 ERRORS = "errors"
@@ -46,10 +43,8 @@ class _OnDocument(beam.DoFn):
             yield record, result
 
     def _apply(self, record: Record) -> Any:
-        body, is_xhtml = closed_at_seams(record.body, record.content_type), record.content_type == XHTML
-        if record.content_type == PLAIN_TEXT:
-            body = f"<pre>\n{escape(decode(body, label=record.charset, url=record.url, markup=False).text)}</pre>"
-        with Document(body, label=record.charset, url=record.url, fragment=self._fragment, xhtml=is_xhtml) as document:
+        markup, is_xhtml = markup_of(record).text, record.content_type == XHTML
+        with Document(markup, url=record.url, fragment=self._fragment, xhtml=is_xhtml) as document:
             return self._result(document)
 
     def _result(self, document: Document) -> Any:
@@ -94,7 +89,7 @@ class Select(_OnDocument):
 
 @beam.typehints.with_input_types(Record | Failure)
 @beam.typehints.with_output_types(tuple[Record, Metadata])
-class ExtractMetadata(ExtractInBatches):
+class ExtractMetadata(ExtractPage):
     """The `Metadata` that the record's row of `pages` would have. `parser` is a `MetadataParser` of your own."""
 
     def __init__(self, parser: Any = None) -> None:
@@ -105,11 +100,12 @@ class ExtractMetadata(ExtractInBatches):
         _refuse_dask(self)
         super().setup()
 
-    def output(self, result: WindowedValue) -> Any:
-        if isinstance(result.value, Failure):
-            return TaggedOutput(ERRORS, result)
-        record, page = result.value
-        return result.with_value((record, Metadata(**{f.name: getattr(page, f.name) for f in fields(Metadata)})))
+    def process(self, record: Any) -> Iterator[Any]:
+        for result in super().process(record):
+            if isinstance(result, Failure):
+                yield TaggedOutput(ERRORS, result)
+            else:
+                yield record, Metadata(**{item.name: getattr(result.page, item.name) for item in fields(Metadata)})
 
 
 def _refuse_dask(step: beam.DoFn) -> None:

@@ -8,9 +8,9 @@ import apache_beam as beam
 
 from pagebeam.archives.reading import Reading
 from pagebeam.archives.record import Failure, Record, Skip
-from pagebeam.job.failures import attempt
 from pagebeam.job.faults import SettingError
 from pagebeam.job.planning.inputs import find_inputs
+from pagebeam.job.reading import guarded_items
 from pagebeam.job.settings.definitions import Settings
 from pagebeam.storage import files
 from pagebeam.storage.listing import InputError, InputFile, list_inputs
@@ -78,8 +78,6 @@ class _Read(beam.DoFn):
 
 
 def _items(file: InputFile) -> Iterator[Record | Skip | Failure]:
-    reading, whole_file = Reading(file), Record(b"", source=file.source)
-    items = iter(reading)
-    while item := attempt("read", whole_file, lambda: next(items, None)):
-        yield item
+    reading = Reading(file)
+    yield from guarded_items(reading)
     count("unknown_files", len(reading.unknown))

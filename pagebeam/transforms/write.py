@@ -18,14 +18,12 @@ from pagebeam.job.settings.definitions import Settings
 from pagebeam.job.start import opened
 from pagebeam.page.options import EXTRAS
 from pagebeam.page.values import Page
-from pagebeam.schemas.parsed import Parsed
 from pagebeam.schemas.rows import page_id
 from pagebeam.storage import files
 from pagebeam.transforms.context import for_workers
 from pagebeam.transforms.counters import count, count_loss
-from pagebeam.transforms.extract import ExtractInBatches
+from pagebeam.transforms.extract import ExtractPage
 
-_PAGES_IN_BATCH, _BYTES_IN_BATCH = 256, 8 << 20
 _PAGES_IN_PART = 10_000
 
 
@@ -70,7 +68,7 @@ def _extras_before(results: beam.PCollection[Any]) -> Iterator[tuple[str, ...]]:
         step = pending.pop().producer
         if step is not None and step not in seen:
             seen.add(step)
-            if type(dofn := getattr(step.transform, "fn", None)) is ExtractInBatches:
+            if type(dofn := getattr(step.transform, "fn", None)) is ExtractPage:
                 yield dofn.settings.extras
             else:
                 pending += step.inputs
@@ -87,41 +85,31 @@ class _Stage(beam.DoFn):
         files.configure(self._settings.beam)
         self._parts: Parts | None = None
         self._open = ExitStack()
-        self._batch: list[Parsed] = []
-        self._batch_bytes = self._pages = 0
+        self._pages = 0
         self._staged: list[tuple[str, str]] = []
 
     def process(self, result: Any, timestamp: Any = beam.DoFn.TimestampParam) -> None:
         self._timestamp = timestamp
         if self._parts is None:
-            self._parts = self._open.enter_context(Parts(self._open.enter_context(self._folder.scratch())))
+            scratch = self._open.enter_context(self._folder.scratch())
+            self._parts = self._open.enter_context(Parts(scratch, self._settings.tables, self._settings.chunk_size))
         if isinstance(result, Failure):
             self._parts.add_failure(result)
-            return
-        if not isinstance(result, tuple) or len(result) != 2 or not isinstance(result[1], Page):
+        elif isinstance(result, tuple) and len(result) == 2 and isinstance(result[1], Page):
+            self._parts.add_page(page_id(result[0], result[0].source), *result)
+            self._pages += 1
+        else:
             raise TypeError(f"WriteTables takes what ExtractPages emits, not a {type(result).__name__}")
-        self._batch.append(Parsed(*result))
-        self._batch_bytes += len(result[0].body)
-        if len(self._batch) >= _PAGES_IN_BATCH or self._batch_bytes >= _BYTES_IN_BATCH:
-            self._add_batch(self._parts)
-            if self._pages >= _PAGES_IN_PART:
-                self._stage(self._parts)
+        if self._pages >= _PAGES_IN_PART:
+            self._stage(self._parts)
+        elif self._parts.is_full:
+            self._parts.flush()
 
     def finish_bundle(self) -> Iterator[Any]:
         if self._parts:
-            self._add_batch(self._parts)
             self._stage(self._parts)
         for part in self._staged:
             yield GlobalWindows.windowed_value(part, self._timestamp)
-
-    def _add_batch(self, parts: Parts) -> None:
-        batch, self._batch, self._batch_bytes = self._batch, [], 0
-        failures = parts.add_pages(self._settings, [page_id(record, record.source) for record, _ in batch], batch)
-        for failure in failures.values():
-            count_loss(failure)
-            parts.add_failure(failure)
-        count("pages_written", len(batch) - len(failures))
-        self._pages += len(batch)
 
     def _stage(self, parts: Parts) -> None:
         name = uuid.uuid4().hex[:20]
@@ -129,6 +117,9 @@ class _Stage(beam.DoFn):
             for table, local in parts.close().items():
                 files.put_file(local, _staged_path(self._folder, table, name))
                 self._staged.append((table, name))
+        for failure in parts.rejected.values():
+            count_loss(failure)
+        count("pages_written", self._pages - len(parts.rejected))
         self._parts, self._pages = None, 0
 
 

@@ -2,6 +2,7 @@ from datetime import UTC, date, datetime
 
 import pytest
 
+import pagebeam
 from pagebeam import Failure, Message, Record
 from pagebeam.archives.record import Skip
 from pagebeam.job.extractor import Extractor
@@ -48,6 +49,15 @@ def test_a_message_s_headers_overrule_its_body():
 def test_an_own_parser_gets_decoded_text(parser):
     result = extract(Record(b"caf\xe9", "https://example.org/", "latin1"), parser=parser, extras="html").page
     assert (result.content, result.html, result.host, result.charset) == ("CAFÉ", "café", "example.org", "windows-1252")
+
+
+def test_an_own_parser_loses_nothing_of_plain_mail():
+    class Mine:
+        def parse(self, body, url=None):
+            return pagebeam.parse_page(body, url, chrome="none")
+
+    record = Record("Ask <ida@example.org> if 1 &lt; 2", content_type="text/plain", message=Message())
+    assert record.body in extract(record, parser=Mine).page.content
 
 
 def test_the_plain_text_parser_fills_what_is_asked_for():

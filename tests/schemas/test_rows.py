@@ -2,14 +2,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pagebeam import Heading, Link, Page, Record
-from pagebeam.schemas.parsed import Parsed
-from pagebeam.schemas.rows import page_batches, page_id
+from pagebeam.schemas.arrow import record_batches
+from pagebeam.schemas.rows import Batch, PageRow, page_id
 from pagebeam.schemas.tables import chosen_tables
 
 
 def rows_of(*pages):
-    parsed = [Parsed(Record(b""), page) for page in pages]
-    batches = page_batches(chosen_tables(["chunks"]), [str(i) for i in range(len(pages))], parsed, 12)
+    batch = Batch(12, [PageRow(str(i), Record(b""), page) for i, page in enumerate(pages)])
+    batches = record_batches(chosen_tables(["chunks"]), batch)
     return {table.name: batch.to_pylist() for table, batch in batches.items()}
 
 

@@ -25,7 +25,7 @@ def command(tmp_path_factory):
 
 
 def test_the_steps_give_the_rows_of_the_command(command, tmp_path, monkeypatch):
-    monkeypatch.setattr(write, "_PAGES_IN_BATCH", 7)
+    monkeypatch.setattr("pagebeam.job.output.parts._ROWS_IN_BATCH", 7)
     monkeypatch.setattr(write, "_PAGES_IN_PART", 14)
     with batch("--direct_num_workers=2") as pipeline:
         _ = (

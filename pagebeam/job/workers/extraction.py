@@ -4,15 +4,16 @@ from collections.abc import Iterator
 
 from pagebeam.archives.reading import Reading
 from pagebeam.archives.record import Failure, Record, Skip
-from pagebeam.job.extractor import Drafted, Extractor
-from pagebeam.job.failures import attempt, failure_of
+from pagebeam.job.extractor import Extractor
+from pagebeam.job.failures import failure_of
 from pagebeam.job.output.parts import Parts
 from pagebeam.job.planning.fingerprint import fingerprint
+from pagebeam.job.reading import guarded_items
 from pagebeam.job.settings.definitions import Settings
 from pagebeam.job.unit import Piece, Receipt
 from pagebeam.job.workers.heartbeat import Slot, Step
 from pagebeam.job.workers.task import Outcome, Place, Task
-from pagebeam.page.parser import BATCH_BYTES
+from pagebeam.page import compiler
 from pagebeam.schemas.parsed import Parsed
 from pagebeam.schemas.rows import page_id
 
@@ -22,39 +23,36 @@ class Extraction:
 
     def __init__(self, task: Task, settings: Settings, extractor: Extractor, slot: Slot) -> None:
         self._task = task
-        self._settings = settings
         self._extractor = extractor
         self._slot = slot
-        self._parts = Parts(task.scratch)
+        self._parts = Parts(task.scratch, settings.tables, settings.chunk_size)
         self._receipts: list[Receipt] = []
         self._pages = 0
-        self._batch: list[Drafted] = []
-        self._places: list[Place] = []
-        self._batch_bytes = 0
+        self._piece_of: dict[str, int] = {}
 
     def run(self) -> Outcome:
         """Write the unit's parts."""
-        limit, full = self._task.unit.limit, BATCH_BYTES // 16**self._task.failed_batches
+        compiler.expect(self._task.job_bytes or self._task.unit.weight)
         with self._parts:
             for place, record in self._records():
                 self._slot.say(Step.PARSE, *place, len(record.body), self._pages)
-                drafted = self._extractor.prepare(record)
-                if not isinstance(drafted, Drafted):
-                    self._count(place[0], drafted)
-                    continue
-                self._batch.append(drafted)
-                self._places.append(place)
-                self._batch_bytes += drafted.size
-                if self._batch_bytes >= full or self._pages + len(self._batch) == limit:
-                    self._finish_batch()
-                    if self._pages == limit:
-                        break
-            self._finish_batch()
+                result = self._extractor.extract(record)
+                if isinstance(result, Parsed):
+                    self._add_page(place[0], result)
+                else:
+                    self._count(place[0], result)
+                if self._pages == self._task.unit.limit:
+                    break
             self._slot.say(Step.WRITE, 0, 0, 0, self._pages)
-            return Outcome(self._parts.close(), self._receipts)
+            parts = self._parts.close()
+        for name, failure in self._parts.rejected.items():
+            receipt = self._receipts[self._piece_of[name]]
+            receipt.pages -= 1
+            receipt.errors[failure.reason] = receipt.errors.get(failure.reason, 0) + 1
+        return Outcome(parts, self._receipts)
 
     def probe(self, start: Place) -> Outcome:
-        """Try each record alone, so that a death has one cause."""
+        """Parse the records from a place on and write nothing, to find all that end a worker in one pass."""
         with self._parts:
             for tried, (place, record) in enumerate(self._records(start), 1):
                 self._slot.say(Step.PARSE, *place, len(record.body), 0)
@@ -83,56 +81,33 @@ class Extraction:
         receipt.head, receipt.digest = fingerprint(piece.file.path, piece.file.size)
         start = piece.start if piece.first is None else piece.first
         reading = Reading(piece.file, start, piece.end, exact=piece.first is not None, growing=piece.growing)
-        whole_file = Record(b"", source=receipt.source)
-        items, number, last_failure = iter(reading), 0, "it cannot be read"
-
-        def advance() -> list[Record | Skip | Failure]:
-            return [] if (item := next(items, None)) is None else [item]
-
+        number, last_failure = 0, "it cannot be read"
+        items = guarded_items(reading)
         while True:
+            if self._parts.is_full or self._task.short_of_memory:
+                self._slot.say(Step.WRITE, 0, 0, 0, self._pages)
+                self._parts.flush()
             self._slot.say(Step.READ, index, number, 0, self._pages)
-            blame = self._task.blamed.get((index, number))
-            got = (
-                failure_of(whole_file, *blame)
-                if blame and blame.stage == "read"
-                else attempt("read", whole_file, advance)
-            )
-            if isinstance(got, Failure):
-                receipt.failure = got.message
-                yield got
+            if (blame := self._task.blamed.get((index, number))) and blame.stage == "read":
+                receipt.failure = blame.message
+                yield failure_of(Record(b"", source=receipt.source), *blame)
                 return
-            if not got:
+            if (item := next(items, None)) is None:
                 break
-            if isinstance(got[0], Failure):
-                last_failure = got[0].message
-            yield got[0]
+            if isinstance(item, Failure):
+                last_failure = item.message
+            yield item
             number += 1
         receipt.started, receipt.stopped, receipt.unknown = reading.started, reading.stopped, list(reading.unknown)
         receipt.failure = last_failure if reading.failed else None
 
-    def _finish_batch(self) -> None:
-        if not self._batch:
-            return
-        self._slot.say(Step.BATCH, *self._places[0], self._batch_bytes, self._pages)
-        ids, pages, indexes = [], [], []
-        for (index, _), result in zip(self._places, self._extractor.finish(self._batch), strict=True):
-            if isinstance(result, Parsed):
-                receipt, record = self._receipts[index], result.record
-                source = receipt.key and receipt.key + (record.source or "").removeprefix(receipt.source)
-                ids.append(page_id(record, source or record.source))
-                pages.append(result)
-                indexes.append(index)
-            else:
-                self._count(index, result)
-        self._batch, self._places, self._batch_bytes = [], [], 0
-        self._slot.say(Step.WRITE, 0, 0, 0, self._pages)
-        failures = self._parts.add_pages(self._settings, ids, pages)
-        for place, index in enumerate(indexes):
-            if place in failures:
-                self._count(index, failures[place])
-            else:
-                self._receipts[index].pages += 1
-                self._pages += 1
+    def _add_page(self, index: int, parsed: Parsed) -> None:
+        receipt, record = self._receipts[index], parsed.record
+        source = receipt.key and receipt.key + (record.source or "").removeprefix(receipt.source)
+        self._parts.add_page(name := page_id(record, source or record.source), *parsed)
+        self._piece_of[name] = index
+        receipt.pages += 1
+        self._pages += 1
 
     def _count(self, index: int, item: Skip | Failure) -> None:
         receipt = self._receipts[index]

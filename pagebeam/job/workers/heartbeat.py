@@ -10,13 +10,14 @@ SLOT_BYTES = _LAYOUT.size
 
 
 class Step(IntEnum):
-    """What a worker does with a record, or with the batch that starts at it."""
+    """What a worker does with a record. `COMPILE` and `LOAD` are the compiler's work, anew or from its cache."""
 
     IDLE = 0
     READ = 1
     PARSE = 2
-    BATCH = 3
+    COMPILE = 3
     WRITE = 4
+    LOAD = 5
 
 
 class Doing(NamedTuple):

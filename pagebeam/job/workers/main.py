@@ -9,9 +9,12 @@ import queue
 import signal
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import IO, Any
 
+from pagebeam.job.workers.heartbeat import Slot, Step
 from pagebeam.job.workers.imports import hidden
 
 _FIRST_PAGE = "<h1>Tides</h1><p>High water is at noon, and low water comes some six hours later. <a href=/>Home</a>"
@@ -29,7 +32,7 @@ def main() -> None:
     from pagebeam.job.extractor import Extractor
     from pagebeam.job.faults import SettingError, reason_of
     from pagebeam.job.workers.extraction import Extraction
-    from pagebeam.job.workers.heartbeat import Slot
+    from pagebeam.page import compiler
     from pagebeam.page.parser import DefaultPageParser
     from pagebeam.storage import files
 
@@ -42,6 +45,7 @@ def main() -> None:
 
     settings, slot_path = pickle.loads(inbox.get())
     slot = Slot(slot_path)
+    compiler.while_compiling = partial(_compiling, slot, not settings.plugins)
     files.configure(settings.beam)
     try:
         extractor = Extractor(settings)
@@ -65,6 +69,18 @@ def main() -> None:
             reply(extraction.probe(task.probe_from) if task.probe_from else extraction.run())
         except OSError as error:
             reply(OSError(error.errno, reason_of(error)))
+
+
+@contextmanager
+def _compiling(slot: Slot, hide_scipy: bool, anew: bool) -> Iterator[None]:
+    """Stop the record's deadline while the compiler works. numba loads scipy only for linear algebra that we lack."""
+    before = slot.read()
+    slot.say(Step.COMPILE if anew else Step.LOAD, *before[1:])
+    try:
+        with hidden(*["scipy"] * hide_scipy):
+            yield
+    finally:
+        slot.say(*before)
 
 
 def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:

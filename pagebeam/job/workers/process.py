@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any, NamedTuple
 
@@ -49,7 +50,8 @@ class Death(NamedTuple):
 class Child:
     """A worker process. It starts at once, and loads while its supervisor does other things."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, on_compile: Callable[[], None]) -> None:
+        self._on_compile = on_compile
         self._settings = settings
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._is_ready = False
@@ -117,6 +119,8 @@ class Child:
                 reply = self._replies.get(timeout=_TICK)
             except queue.Empty:
                 reply = doing = self.slot.read()
+                if doing.step == Step.COMPILE:
+                    self._on_compile()
                 seen, ticks = doing, ticks + 1 if doing == seen else 0
                 if ticks and (death := self._past_limit(doing, ticks * _TICK)):
                     self.stop()
@@ -134,7 +138,7 @@ class Child:
             return reply  # type: ignore[no-any-return]
 
     def _past_limit(self, doing: Doing, seconds: float) -> Death | None:
-        on_record = doing.step in (Step.PARSE, Step.BATCH)
+        on_record = doing.step == Step.PARSE
         allowed = self._settings.seconds_for(doing.size) if on_record else _STALL_SECONDS
         if seconds >= allowed:
             return Death("deadline", f"not done within {allowed:.3g} s", doing)

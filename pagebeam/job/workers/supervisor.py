@@ -1,5 +1,6 @@
 """Running units in worker processes, so that a record that kills or stalls one costs only itself."""
 
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,6 +30,7 @@ class Supervisor:
 
     def __init__(self, settings: Settings, job: str) -> None:
         self.job = job
+        self.total_weight = 0
         self.finished_weight = 0
         self.fault: str | None = None
         self._settings = settings
@@ -39,6 +41,7 @@ class Supervisor:
         self._busy: set[Child] = set()
         self._finished_pages = 0
         self._is_closed = False
+        self._first_compile = threading.Lock()
 
     @classmethod
     def of(cls, settings: Settings, job: str) -> "Supervisor":
@@ -55,7 +58,7 @@ class Supervisor:
     def warm_up(self, count: int) -> None:
         """Start workers before there is work for them."""
         while len(self._idle) < min(count, self._settings.worker_count):
-            self._rest(Child(self._settings))
+            self._rest(Child(self._settings, self._say_compiling))
 
     def run(self, unit: Unit) -> Outcome:
         """Extract a unit, and publish its parts and its marker."""
@@ -89,15 +92,14 @@ class Supervisor:
         """Run the unit until a worker survives it.
 
         After a death, a fresh worker probes from the suspect on. A record is blamed when it kills that one too, so a
-        worker that was killed from outside costs no page. All bad records are found in that one pass. Records
-        that are too much only together get smaller batches.
+        worker that was killed from outside costs no page. All bad records are found in that one pass.
         """
         blamed: dict[Place, Blame] = {}
         suspect: Place | None = None
-        unexplained = failed_batches = 0
+        unexplained, short_of_memory = 0, False
         while True:
             with self._child() as child:
-                result = child.run(Task(unit, scratch, blamed, suspect, failed_batches))
+                result = child.run(Task(unit, scratch, blamed, suspect, short_of_memory, self.total_weight))
             if not isinstance(result, Death):
                 if suspect is None:
                     return result
@@ -113,9 +115,13 @@ class Supervisor:
             elif (unexplained := unexplained + 1) >= _MOST_UNEXPLAINED_DEATHS:
                 source = unit.pieces[result.doing.piece].file.source
                 raise JobError(f"workers keep failing on {source}, and no one record is the cause: {result.message}")
-            failed_batches += step == Step.BATCH
-            if on_record or step == Step.BATCH:
+            short_of_memory = short_of_memory or result.reason == "memory"
+            if on_record:
                 suspect = place
+
+    def _say_compiling(self) -> None:
+        if self._first_compile.acquire(blocking=False):
+            print("Compiling the page parser. This is done once, and kept for later jobs.", file=sys.stderr)
 
     @contextmanager
     def _child(self) -> Iterator[Child]:
@@ -126,7 +132,7 @@ class Supervisor:
                 child, timer = self._idle.popitem()
                 timer.cancel()
             else:
-                child = Child(self._settings)
+                child = Child(self._settings, self._say_compiling)
             self._busy.add(child)
         try:
             yield child

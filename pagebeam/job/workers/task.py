@@ -20,14 +20,15 @@ class Blame(NamedTuple):
 class Task(NamedTuple):
     """Extract a unit into `scratch`; or, as a probe, try its records one by one from a place on, and write nothing.
 
-    `failed_batches` counts the workers that this unit has lost in a batch. Each makes the batches smaller.
+    A task that is `short_of_memory` holds no page longer than it must. `job_bytes` is the size of the job's work.
     """
 
     unit: Unit
     scratch: str
     blamed: Mapping[Place, Blame]
     probe_from: Place | None = None
-    failed_batches: int = 0
+    short_of_memory: bool = False
+    job_bytes: int = 0
 
 
 class Outcome(NamedTuple):
