@@ -3,6 +3,8 @@
 import re
 from datetime import UTC, datetime, timedelta, timezone
 
+from pagebeam.time_zones import ZONE_MINUTES
+
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*+\.?"
 _TIME = re.compile(r"(?<![\d+-])(\d\d?)[:.](\d\d?)(?:[:.](\d\d?)(?:\.\d++)?)?(?![.\d])\s*+(?:([ap])\.?m\b)?")
@@ -15,13 +17,10 @@ _DAYS = (
 )
 _OFFSET = re.compile(r"([+-])(\d\d?):?(\d\d)?(?!\d)")
 _ZONE = re.compile(r"\b[a-z]{3,4}\b")
-_ZONES = {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
-_ZONES |= {"bst": 1, "cet": 1, "met": 1, "cest": 2, "mest": 2, "eet": 2, "eest": 3, "jst": 9, "kst": 9}
-_ZONES |= {"mez": 1, "mesz": 2, "msk": 3, "hkt": 8, "sgt": 8, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13}
 
 
 def parse_date(text: str) -> datetime | None:
-    """The moment, in its own zone (UTC if it names none). A day such as 01/02/2024 is ambiguous, and gives None.
+    """Return the time in its own zone, or in UTC if it names none. An ambiguous day such as 01/02/2024 gives None.
 
     >>> parse_date("Tue, 2 Mar 21 11:30 PM PST").isoformat()
     '2021-03-02T23:30:00-08:00'
@@ -49,4 +48,5 @@ def _zone(text: str) -> timezone:
     if offset := _OFFSET.search(text):
         minutes = int(offset[2]) * 60 + int(offset[3] or 0)
         return timezone(timedelta(minutes=minutes if offset[1] == "+" else -minutes)) if minutes < 24 * 60 else UTC
-    return timezone(timedelta(hours=next((_ZONES[name] for name in _ZONE.findall(text) if name in _ZONES), 0)))
+    known = (ZONE_MINUTES[name] for name in _ZONE.findall(text) if name in ZONE_MINUTES)
+    return timezone(timedelta(minutes=next(known, 0)))
