@@ -1,18 +1,17 @@
 """The members of zip and tar files, read in place and in order: so also from a stream, or from a file that is cut."""
 
-import io
 import re
 import struct
 import tarfile
 import zipfile
 from collections.abc import Iterator
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from isal import isal_zlib
 
 from pagebeam.archives.compression import DEFLATE, Members
-from pagebeam.storage.byte_sources import CHUNK, Slice, Source, Stream
+from pagebeam.storage.byte_sources import CHUNK, Slice, Source, SourceFile, Stream
 from pagebeam.storage.errors import DamageError
 
 _ZIP_ENTRY = re.compile(rb"PK\x03\x04[\x0a-\x3f][\0-\x14]..[\0-\x63]\0", re.DOTALL)
@@ -106,7 +105,7 @@ def _listed_sizes(archive: Source) -> dict[int, tuple[int, int]]:
     if archive.size is None:
         return {}
     try:
-        with zipfile.ZipFile(_File(archive, archive.size)) as listing:
+        with zipfile.ZipFile(SourceFile(archive)) as listing:
             return {entry.header_offset: (entry.compress_size, entry.CRC) for entry in listing.infolist()}
     except (zipfile.BadZipFile, NotImplementedError, ValueError, struct.error):
         return {}
@@ -130,22 +129,6 @@ def _zip_name(raw: bytes) -> str:
         return raw.decode().replace("\\", "/")  # many writers use UTF-8 without saying so
     except UnicodeError:
         return raw.decode("cp437").replace("\\", "/")
-
-
-class _File(io.RawIOBase):
-    """A source as the file that `zipfile` wants."""
-
-    def __init__(self, source: Source, size: int) -> None:
-        self._source, self._size, self._at = source, size, 0
-
-    def seek(self, offset: int, whence: int = 0) -> int:
-        self._at = max(0, offset + (0, self._at, self._size)[whence])
-        return self._at
-
-    def read(self, size: int = -1) -> Any:
-        data = self._source.read(self._at, self._size if size < 0 else size)
-        self._at += len(data)
-        return data
 
 
 def is_tar(head: bytes) -> bool:

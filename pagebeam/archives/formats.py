@@ -1,121 +1,153 @@
-"""What format a file is in. Its bytes tell; its name only decides how hard to look when they start oddly."""
+"""The table of input formats. A new format is a reader and one row of `FORMATS`.
 
-import re
+Readers are imported when a file needs them, because most jobs need only one.
+"""
+
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
+from functools import partial
 
+from pagebeam import media_types
 from pagebeam.archives import compression, sniff
-from pagebeam.archives.compression import Codec, Members
-from pagebeam.archives.web.heads import ARC, WARC, Dialect
+from pagebeam.archives.faults import too_large
+from pagebeam.archives.opened import Opened, Sample
+from pagebeam.archives.record import Item, Record, Skip
+from pagebeam.archives.web import framing, heads
 from pagebeam.limits import MAX_BYTES
-from pagebeam.storage.byte_sources import Slice, Source, Stream
-
-_HEAD = 1 << 16
-_SUFFIX = re.compile(
-    r"\.(warc|wet|wat|arc|wacz|zip|tar|mbox|mbx|emlx?|mht|mhtml|[sx]?html?)(?:\.(?:gz|zstd?|open))*$", re.IGNORECASE
-)
-_HINTS = (
-    (b"!BDN", "an Outlook PST file: export it as mbox"),
-    (b"\xd0\xcf\x11\xe0", "an Outlook .msg file or another Office document: save mail as .eml"),
-    ((b"BZh", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!", b"\x04\x22\x4d\x18"), "compressed, but not by gzip, zstd or zip"),
-    ((b"\xff\xfe", b"\xfe\xff"), "UTF-16 or UTF-32 text: save it as UTF-8"),
-    (b"version https://git-lfs", "a Git LFS pointer: fetch the file itself"),
-    ((b"WARC/1.0\r\r", b"WARC/1.1\r\r"), "a WARC file whose line ends were converted: copy it again, as binary"),
-    (b"%PDF", "a PDF document"),
-)
-
-
-class Kind(Enum):
-    WEB = auto()
-    MBOX = auto()
-    MESSAGE = auto()
-    HTML = auto()
-    ZIP = auto()
-    TAR = auto()
-    COMPRESSED = auto()  # once more, inside the first compression
-    EMPTY = auto()
-    UNKNOWN = auto()
 
 
 @dataclass(frozen=True, slots=True)
 class Format:
-    """`head` is the file's first bytes, decompressed by `codec`. A WEB file has a `dialect`."""
+    """How a format is recognised and read.
 
-    kind: Kind
-    head: bytes
-    codec: Codec | None = None
-    dialect: Dialect | None = None
+    `suffixes` are those that its files usually have. They never decide alone, but say how hard to look.
+    `splittable` says that `read` obeys its span, so that byte ranges of an uncompressed file can be read apart.
+    `one_page` says that a file is one page, and not an archive of them.
+    `random_access` says that `read` needs a source with a size, so a stream is saved to a temporary file first.
+    `extra` is the extra of the package that installs the libraries which `read` imports.
+    `dialect` belongs to the web archives, whose records may be compressed one by one.
+    """
 
-    @property
-    def has_boundaries(self) -> bool:
-        """Whether reading can start in the middle of the file."""
-        if self.dialect and self.codec:
-            return True
-        return self.kind in (Kind.WEB, Kind.MBOX) and not self.codec
-
-
-def identify(raw: Source, name: str) -> Format:
-    """Raises DamageError for compressed data of which nothing can be made."""
-    codec = compression.codec_of(raw)
-    source = raw
-    if codec:
-        members = Members(raw, codec, release=False)
-        source = Stream(iter(lambda: members.chunk(_HEAD // 16), b""))
-    head = source.read(0, _HEAD)
-    suffix = found[1].lower() if (found := _SUFFIX.search(name.partition("?")[0][-40:])) else ""
-
-    if WARC.starts(head):
-        return Format(Kind.WEB, head, codec, WARC)
-    if head.lstrip().startswith(b"filedesc:") or (
-        (line := ARC.start.match(head)) and head.startswith(b"HTTP/", line.end())
-    ):
-        return Format(Kind.WEB, head, codec, ARC)
-    if (kind := _kind(head, name, suffix)) is not Kind.UNKNOWN:
-        return Format(kind, head, codec)
-    suspect = suffix in ("warc", "wet", "wat", "arc") or (codec and source.damage)
-    if suspect and (damaged := _past_damage(raw, codec, head, ARC if suffix == "arc" else WARC)):
-        return damaged
-    if codec and source.damage and len(head) < 1024:
-        raise source.damage
-    return Format(Kind.UNKNOWN if head else Kind.EMPTY, head, codec)
+    name: str
+    suffixes: tuple[str, ...]
+    recognise: Callable[[Sample], bool]
+    read: Callable[[Opened], Iterator[Item]]
+    splittable: bool = False
+    one_page: bool = False
+    random_access: bool = False
+    extra: str | None = None
+    dialect: heads.Dialect | None = None
 
 
-def _kind(head: bytes, name: str, suffix: str) -> Kind:
-    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")) or (suffix in ("zip", "wacz") and b"PK\x03\x04" in head):
-        return Kind.ZIP
-    if b"\0" in head[:1024]:
-        from pagebeam.archives.containers import is_tar  # tarfile and zipfile are slow to import
+def _is_warc(sample: Sample) -> bool:
+    return heads.WARC.starts(sample.head)
 
-        if is_tar(head) or (suffix == "tar" and b"ustar" in head):
-            return Kind.TAR
-    if head.startswith((compression.GZIP_MAGIC, compression.ZSTD_MAGIC)):
-        return Kind.COMPRESSED
+
+def _is_arc(sample: Sample) -> bool:
+    if sample.head.lstrip().startswith(b"filedesc:"):
+        return True
+    line = heads.ARC.start.match(sample.head)
+    return line is not None and sample.head.startswith(b"HTTP/", line.end())
+
+
+def _read_web(dialect: heads.Dialect, file: Opened) -> Iterator[Item]:
+    return framing.read_plain(file.source, dialect, file.name, file.span, file.options.plain_text)
+
+
+def _is_zip(sample: Sample) -> bool:
+    named_so = sample.suffix in ZIP.suffixes
+    return sample.head.startswith((b"PK\x03\x04", b"PK\x05\x06")) or (named_so and b"PK\x03\x04" in sample.head)
+
+
+def _read_zip(file: Opened) -> Iterator[Item]:
+    from pagebeam.archives import members
+
+    return members.read_zip(file)
+
+
+def _is_tar(sample: Sample) -> bool:
+    if b"\0" not in sample.head[:1024]:
+        return False
+    from pagebeam.archives import containers
+
+    return containers.is_tar(sample.head) or (sample.suffix == "tar" and b"ustar" in sample.head)
+
+
+def _read_tar(file: Opened) -> Iterator[Item]:
+    from pagebeam.archives import members
+
+    return members.read_tar(file)
+
+
+def _is_compressed_again(sample: Sample) -> bool:
+    return sample.head.startswith((compression.GZIP_MAGIC, compression.ZSTD_MAGIC))
+
+
+def _read_compressed_again(file: Opened) -> Iterator[Item]:
+    return file.read_inner(file.source, file.name)
+
+
+def _is_html(sample: Sample) -> bool:
+    """Return whether a file starts as HTML or, if it is named as HTML, could be a page and is not mail."""
+    head = sample.head
     if sniff.is_html(head):
-        return Kind.HTML
-    from pagebeam.archives.mail import reading as mail  # its many patterns are slow to compile
-
-    if mail.is_mbox(head, name, suffix):
-        return Kind.MBOX
-    if mail.is_message(head, name, suffix):
-        return Kind.MESSAGE
-    if "htm" in suffix and suffix != "mhtml" and head:
-        return Kind.HTML if sniff.holds_document(head) or not sniff.is_binary(head) else Kind.UNKNOWN
-    return Kind.UNKNOWN
+        return True
+    could_be = sample.suffix in HTML.suffixes and head and (sniff.holds_document(head) or not sniff.is_binary(head))
+    return bool(could_be) and not _is_mbox(sample) and not _is_message(sample)
 
 
-def _past_damage(raw: Source, codec: Codec | None, head: bytes, dialect: Dialect) -> Format | None:
-    """The format of a web archive whose first record is damaged, by the records after it."""
-    from pagebeam.archives import zstandard
-
-    near = Slice(raw, 0, MAX_BYTES)
-    if dialect.next.search(head) and (codec or not sniff.is_binary(head[:4])):
-        return Format(Kind.WEB, head, codec, dialect)
-    for likely in [codec] if codec else [compression.GZIP, zstandard.codec()]:
-        if compression.find_member(near, likely, 1, dialect.starts)[1]:
-            return Format(Kind.WEB, head, likely, dialect)
-    return Format(Kind.WEB, head, None, dialect) if not codec and near.search(dialect.next, 0)[1] else None
+def _read_html(file: Opened) -> Iterator[Item]:
+    if file.source.read(MAX_BYTES, 1):
+        raise too_large("the file")
+    body = file.source.read(0, MAX_BYTES)
+    if file.source.damage:
+        raise file.source.damage
+    media_type = media_types.XHTML if file.name.lower().endswith(".xhtml") else media_types.HTML
+    yield Record(body, content_type=media_type, source=file.name, offset=0, length=len(body))
 
 
-def describe_unknown(head: bytes) -> str:
-    hint = next((f"; it is {hint}" for magic, hint in _HINTS if head.startswith(magic)), "")
-    return f"this is not a WARC, ARC, WACZ, mbox, mail, MHTML or HTML file, nor a zip or tar file of them{hint}"
+def _is_mbox(sample: Sample) -> bool:
+    from pagebeam.archives.mail import reading as mail
+
+    return mail.is_mbox(sample.head, sample.name, sample.suffix)
+
+
+def _read_mbox(file: Opened) -> Iterator[Item]:
+    from pagebeam.archives.mail import reading as mail
+
+    for item in mail.read_mbox(file.source, file.head, file.name, file.span):
+        file.span.current = item.offset or file.span.current
+        yield item
+
+
+def _is_message(sample: Sample) -> bool:
+    from pagebeam.archives.mail import reading as mail
+
+    return mail.is_message(sample.head, sample.name, sample.suffix)
+
+
+def _read_message(file: Opened) -> Iterator[Item]:
+    from pagebeam.archives.mail import reading as mail
+
+    yield mail.read_message(file.source, file.head, file.name)
+
+
+def _read_empty(file: Opened) -> Iterator[Item]:
+    if not file.source.damage:
+        yield Skip("empty")
+
+
+WARC = Format(
+    "WARC", ("warc", "wet", "wat"), _is_warc, partial(_read_web, heads.WARC), splittable=True, dialect=heads.WARC
+)
+ARC = Format("ARC", ("arc",), _is_arc, partial(_read_web, heads.ARC), splittable=True, dialect=heads.ARC)
+ZIP = Format("WACZ, zip", ("zip", "wacz"), _is_zip, _read_zip)
+TAR = Format("tar", ("tar", "tgz"), _is_tar, _read_tar)
+HTML = Format("HTML", ("html", "htm", "xhtml", "xhtm", "shtml", "shtm"), _is_html, _read_html, one_page=True)
+MBOX = Format("mbox", ("mbox", "mbx"), _is_mbox, _read_mbox, splittable=True)
+MESSAGE = Format("mail, MHTML", ("eml", "emlx", "mht", "mhtml"), _is_message, _read_message, one_page=True)
+COMPRESSED_AGAIN = Format("", (), _is_compressed_again, _read_compressed_again)
+EMPTY = Format("", (), lambda sample: not sample.head, _read_empty)
+
+# The first format that recognises a file reads it.
+FORMATS = (WARC, ARC, ZIP, TAR, COMPRESSED_AGAIN, HTML, MBOX, MESSAGE, EMPTY)

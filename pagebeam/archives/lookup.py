@@ -4,35 +4,40 @@ import os
 import re
 from dataclasses import replace
 
-from pagebeam.archives import formats, unpacking
+from pagebeam.archives import formats
 from pagebeam.archives.faults import too_large
-from pagebeam.archives.formats import Kind
+from pagebeam.archives.identify import identify
+from pagebeam.archives.options import DEFAULT_OPTIONS, ReadOptions
 from pagebeam.archives.record import Failure, Record, Skip
 from pagebeam.archives.span import Span
+from pagebeam.archives.unpacking import Unpacker
 from pagebeam.limits import MAX_BYTES
-from pagebeam.storage import files
 from pagebeam.storage.byte_sources import Source
 from pagebeam.storage.errors import DamageError, InputError
+from pagebeam.storage.files import DEFAULT_STORAGE, Storage
+from pagebeam.storage.redaction import is_url, redact
 
 
-def read_record(source: str, offset: int, length: int) -> Record:
-    """The record behind a row of `pages` or `errors`, read from its place in the file.
+def read_record(
+    source: str, offset: int, length: int, *, options: ReadOptions = DEFAULT_OPTIONS, storage: Storage = DEFAULT_STORAGE
+) -> Record:
+    """Return the record behind a row of `pages` or `errors`, read from its place in the file.
 
     A record that cannot be decoded, or a damaged stretch, comes back as it is stored, with the `content_type`
     `application/octet-stream`. `source` may be a URL with its credentials put back. Raises `InputError` when the file
     is gone or has changed, and `LimitError` when the stored bytes are past the limit.
     """
     source = os.fspath(source)
-    shown = files.redact(source)
+    shown, options = redact(source), replace(options, plain_text=True)
     if offset is None or length is None:
         raise InputError(f"a record of {shown} has no offset and length: the file is compressed as one stream")
     # A "!" can also be part of the file's own name, so the longest local path wins, and the shortest URL.
     cuts = [found.start() for found in re.finditer("!", source)] + [len(source)]
     error: OSError | DamageError = FileNotFoundError()
-    for cut in cuts if files.is_url(source) else reversed(cuts):
+    for cut in cuts if is_url(source) else reversed(cuts):
         try:
-            with files.open_source(_on_disk(source[:cut])) as raw:
-                return _find(raw, files.redact(source[:cut]), source[cut:], int(offset), int(length))
+            with storage.open_source(_on_disk(source[:cut])) as raw:
+                return _find(raw, redact(source[:cut]), source[cut:], int(offset), int(length), options)
         except (OSError, DamageError) as caught:
             error = caught if isinstance(error, FileNotFoundError) else error
     raise InputError(f"cannot read {shown}: {getattr(error, 'strerror', None) or error}")
@@ -40,22 +45,24 @@ def read_record(source: str, offset: int, length: int) -> Record:
 
 def _on_disk(path: str) -> str:
     """Undo the escapes in the `source` of a file whose name is not UTF-8."""
-    if "\\x" not in path or files.is_url(path) or os.path.exists(path):
+    if "\\x" not in path or is_url(path) or os.path.exists(path):
         return path
     return re.sub(r"\\x([89a-f][0-9a-f])", lambda byte: chr(0xDC00 + int(byte[1], 16)), path)
 
 
-def _find(raw: Source, name: str, inside: str, offset: int, length: int) -> Record:
-    found = formats.identify(raw, name)
+def _find(raw: Source, name: str, inside: str, offset: int, length: int, options: ReadOptions) -> Record:
+    found = identify(raw, name, options)
     if inside:
-        if found.kind in (Kind.ZIP, Kind.TAR) and not found.codec:
-            for member in unpacking.members(raw, found):
+        if found.format in (formats.ZIP, formats.TAR) and not found.codec:
+            from pagebeam.archives.containers import tar_members, zip_members
+
+            for member in zip_members(raw) if found.format is formats.ZIP else tar_members(raw):
                 if isinstance(member.content, Source) and f"{inside}!".startswith(step := f"!{member.name}" + "!"):
-                    return _find(member.content, name + step[:-1], inside[len(step) - 1 :], offset, length)
+                    return _find(member.content, name + step[:-1], inside[len(step) - 1 :], offset, length, options)
         raise InputError(f"{name} has no member {inside[1:]!r} that can be read by position")
     item = None
-    if offset >= 0 and found.kind not in (Kind.UNKNOWN, Kind.ZIP, Kind.TAR):
-        item = next(unpacking.unpack(raw, found, name, Span(offset, offset + 1), []), None)
+    if offset >= 0 and found.format not in (None, formats.ZIP, formats.TAR):
+        item = next(Unpacker(options).read(raw, found, name, Span(offset, offset + 1)), None)
     if isinstance(item, Failure) and (item.offset, item.length) == (offset, length):
         if length > MAX_BYTES:
             raise too_large(f"the record at offset {offset} of {name}")

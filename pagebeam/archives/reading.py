@@ -6,17 +6,16 @@ from collections.abc import Iterator
 from pagebeam.archives import formats
 from pagebeam.archives.compression import Members
 from pagebeam.archives.faults import failure
-from pagebeam.archives.formats import Format, Kind
+from pagebeam.archives.identify import TOO_SHORT_TO_TELL, Identified, describe_unknown, identify
+from pagebeam.archives.options import DEFAULT_OPTIONS, ReadOptions
 from pagebeam.archives.record import Failure, Item
 from pagebeam.archives.span import Span
-from pagebeam.archives.unpacking import unpack
+from pagebeam.archives.unpacking import Unpacker
 from pagebeam.archives.web import framing
-from pagebeam.storage import files
 from pagebeam.storage.byte_sources import Source
 from pagebeam.storage.errors import DamageError
+from pagebeam.storage.files import NotAFileError
 from pagebeam.storage.listing import InputFile
-
-_TOO_SHORT_TO_TELL = 1024
 
 
 class Reading:
@@ -29,16 +28,26 @@ class Reading:
     With `growing`, an unfinished last record of a file that can be split is left unread, and `stopped` is its start.
 
     Afterwards `unknown` has the sources of no known format that were passed over, and `failed` says that the input
-    itself failed: it cannot be opened or read on, or it was named and is of no known format.
+    itself failed: it cannot be opened or read on, it needs an extra, or it was named and is of no known format.
     """
 
     def __init__(
-        self, file: InputFile, start: int = 0, end: int | None = None, *, exact: bool = False, growing: bool = False
+        self,
+        file: InputFile,
+        start: int = 0,
+        end: int | None = None,
+        *,
+        exact: bool = False,
+        growing: bool = False,
+        options: ReadOptions = DEFAULT_OPTIONS,
     ) -> None:
         self.file = file
-        self.unknown: list[str] = []
+        self.format: formats.Format | None = None
         self.failed = False
-        self._span = Span(start, sys.maxsize if end is None else end, exact or not start, growing, start, start)
+        self._raw: Source | None = None
+        self._consumed = 0
+        self._unpacker = Unpacker(options)
+        self._span = Span(start, sys.maxsize if end is None else end, exact or not start, growing, start, start, start)
 
     @property
     def started(self) -> int:
@@ -48,13 +57,35 @@ class Reading:
     def stopped(self) -> int:
         return self._span.stopped
 
+    @property
+    def unknown(self) -> list[str]:
+        return self._unpacker.unknown
+
+    @property
+    def position(self) -> int:
+        """The byte of the file that the last item belongs to: a range gives that item if it holds this byte.
+
+        It never decreases. Items can share it, as the rows of a row group do, or all of a file that cannot be split.
+        """
+        return self._span.current
+
+    @property
+    def consumed(self) -> int:
+        """About how many bytes of the range have been read, in any format. It never decreases."""
+        if self._raw is not None:
+            reached = min(max(self._raw.last_read, self._span.stopped), self._span.end)
+            self._consumed = max(self._consumed, reached - self._span.start)
+        return self._consumed
+
     def __iter__(self) -> Iterator[Item]:
         name = self.file.source
         try:
-            with files.open_source(self.file.path) as raw:
+            with self.file.open() as raw:
+                self._raw = raw
                 yield from self._read(raw, name)
+            self.failed |= self._unpacker.lacks_extra
         except OSError as error:
-            if isinstance(error, files.NotAFileError) and not self.file.named:
+            if isinstance(error, NotAFileError) and not self.file.named:
                 self.unknown.append(name)
             else:
                 yield self._fail("unreadable", f"cannot read the file: {error.strerror or error}")
@@ -62,7 +93,7 @@ class Reading:
     def _read(self, raw: Source, name: str) -> Iterator[Item]:
         span, size = self._span, raw.extent
         try:
-            found = formats.identify(raw, name)
+            found = identify(raw, name, self._unpacker.options)
         except DamageError as damage:
             if span.start:
                 span.started = span.stopped = size
@@ -70,41 +101,43 @@ class Reading:
                 span.stopped, self.failed = size, self.file.named
                 yield failure(damage, name, 0, size)
             return
+        self.format = found.format
+        only_begun = span.growing and found.format in (None, formats.EMPTY) and size < TOO_SHORT_TO_TELL
         if found.has_boundaries and (span.exact or _splittable(raw, found)):
-            yield from unpack(raw, found, name, span, self.unknown)
+            yield from self._unpacker.read(raw, found, name, span)
         elif span.start:
             span.started = span.stopped = size
-        elif not (span.growing and found.kind in (Kind.EMPTY, Kind.UNKNOWN) and size < _TOO_SHORT_TO_TELL):
-            span.stopped = size
+        elif not only_begun:
             yield from self._read_whole(raw, found, name)
+            span.stopped = size
 
-    def _read_whole(self, raw: Source, found: Format, name: str) -> Iterator[Item]:
+    def _read_whole(self, raw: Source, found: Identified, name: str) -> Iterator[Item]:
         nothing = True
-        if found.kind is Kind.UNKNOWN:
-            self.unknown.append(name)
-        else:
-            for item in unpack(raw, found, name, Span(), self.unknown):
+        if found.format:
+            for item in self._unpacker.read(raw, found, name, Span()):
                 nothing = False
                 yield item
+        else:
+            self.unknown.append(name)
         if nothing and self.file.named:
             self.unknown.clear()
-            yield self._fail("unknown_format", formats.describe_unknown(found.head))
+            yield self._fail("unknown_format", describe_unknown(found.head))
 
     def _fail(self, reason: str, message: str) -> Failure:
         self.failed = True
         return Failure(stage="read", reason=reason, message=message, source=self.file.source)
 
 
-def splittable(file: InputFile) -> bool:
-    """Whether byte ranges of this file can be read apart. It reads only the start of the file."""
+def splittable(file: InputFile, options: ReadOptions = DEFAULT_OPTIONS) -> bool:
+    """Return whether byte ranges of this file can be read apart. Only the start of the file is read."""
     try:
-        with files.open_source(file.path) as raw:
-            return _splittable(raw, formats.identify(raw, file.source))
+        with file.open() as raw:
+            return _splittable(raw, identify(raw, file.source, options))
     except (OSError, DamageError):
         return False
 
 
-def _splittable(raw: Source, found: Format) -> bool:
+def _splittable(raw: Source, found: Identified) -> bool:
     if found.dialect and found.codec:
         return not framing.shares_members(Members(raw, found.codec, release=False), found.dialect)
     return found.has_boundaries

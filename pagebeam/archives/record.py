@@ -1,53 +1,45 @@
 """What a reader yields: each record of a file is exactly one `Record`, `Skip` or `Failure`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import Any, NamedTuple
 
-SEAM = "\n<!--next part-->\n"  # between the inline parts of a message's HTML body
+from pagebeam.archives.headers import NO_HEADERS, Headers
+from pagebeam.archives.mail.values import PART_SEPARATOR, Attachment, Message
 
-
-@dataclass(frozen=True, slots=True)
-class Attachment:
-    """A file attached to a message. `size` is in bytes, once its transfer encoding is undone."""
-
-    name: str | None
-    media_type: str
-    size: int
+SEAM = PART_SEPARATOR
+__all__ = ["SEAM", "Attachment", "Failure", "Fetch", "Item", "Message", "Record", "Skip", "without_place"]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Message:
-    """The headers of a mail message. `sent_at` is aware, in the Date header's own zone.
+class Fetch(NamedTuple):
+    """What a crawler noted of one response, revisit or resource record, whether or not it holds a page.
 
-    `forwarded` is the bodies of the messages that it carries, each as (media type, decoded body).
+    `content_type` is the declared media type, in lower case and without parameters. `location` is the absolute URL
+    that the Location header names. `payload_digest` is the record's WARC-Payload-Digest, as it is written.
     """
 
-    subject: str | None = None
-    message_id: str | None = None
-    in_reply_to: str | None = None
-    references: tuple[str, ...] = ()
-    thread_id: str | None = None
-    from_name: str | None = None
-    from_address: str | None = None
-    to: tuple[str, ...] = ()
-    cc: tuple[str, ...] = ()
-    bcc: tuple[str, ...] = ()
-    reply_to: tuple[str, ...] = ()
-    list_id: str | None = None
-    sent_at: datetime | None = None
-    labels: tuple[str, ...] = ()
-    attachments: tuple[Attachment, ...] = ()
-    forwarded: tuple[tuple[str, str], ...] = ()
+    url: str | None
+    fetched_at: datetime | None
+    record_type: str
+    status: int | None
+    content_type: str | None
+    location: str | None
+    payload_digest: str | None
+    source: str
+    offset: int | None
+    length: int | None
 
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    """The body of one page, with what its archive says of it.
+    """The body of one page, with what its archive says about it.
 
     `charset` is the HTTP or MIME label of a `bytes` body. A reader that had to decode the body (mail, whose parts can
     each have their own charset) gives a `str`, with the charset that it found and `charset_source`.
-    `content_type` is a lower-case media type without parameters; `text/plain` bodies are not markup.
+    `content_type` is a lower-case media type without parameters; a `text/plain` or `text/markdown` body is no HTML.
     `index` counts the records before this one in a stream where `offset` alone does not tell them apart.
+    `rendered_text` is the text that the crawler's browser showed, where a WACZ holds it.
+    `data` is the user's own: pagebeam carries it along and never looks at it.
     """
 
     body: bytes | str
@@ -64,13 +56,18 @@ class Record:
     length: int | None = None
     index: int = 0
     message: Message | None = None
+    headers: Headers = NO_HEADERS
+    rendered_text: str | None = None
+    data: Any = field(default=None, hash=False)
+    fetch: Fetch | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
 class Skip:
-    """A record that is no page: `record_type`, `status`, `media_type`, `empty` or `filter`."""
+    """A record that is no page. The `reason` is `record_type`, `status`, `media_type`, `empty` or `filter`."""
 
     reason: str
+    fetch: Fetch | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -85,6 +82,17 @@ class Failure:
     length: int | None = None
     record_id: str | None = None
     url: str | None = None
+    fetch: Fetch | None = field(default=None, compare=False, repr=False)
 
 
 Item = Record | Skip | Failure
+
+
+def without_place(item: Item, index: int) -> Item:
+    """Return the item with no offset and length, for when those would not find it again. `index` tells it apart."""
+    fetch = item.fetch and item.fetch._replace(offset=None, length=None)
+    if isinstance(item, Record):
+        return replace(item, offset=None, length=None, index=index, fetch=fetch)
+    if isinstance(item, Failure):
+        return replace(item, offset=None, length=None, fetch=fetch)
+    return Skip(item.reason, fetch) if fetch else item

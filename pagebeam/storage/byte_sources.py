@@ -1,8 +1,9 @@
 """Bytes by position: the one view that every reader has of a file, a member of one, or a decompressed stream."""
 
+import io
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import IO, Self
 
 from pagebeam.limits import MAX_BYTES
@@ -14,9 +15,13 @@ _HISTORY = MAX_BYTES + 4 * CHUNK
 
 
 class Source:
-    """`size` is None for a stream, which can be read again only from `earliest` on."""
+    """`size` is None for a stream, which can be read again only from `earliest` on.
+
+    A source that is a whole file keeps in `last_read` where its last read began, as a measure of progress.
+    """
 
     size: int | None = None
+    last_read = 0
 
     @property
     def damage(self) -> DamageError | None:
@@ -80,11 +85,46 @@ class Seekable(Source):
     def read(self, at: int, count: int) -> bytes:
         if not 0 <= at < self.size:
             return b""
-        self._file.seek(at)
+        self.last_read = self._file.seek(at)
         return self._file.read(min(count, self.size - at))
 
     def close(self) -> None:
         self._file.close()
+
+
+def saved(chunks: Iterable[bytes]) -> Seekable:
+    """Write bytes that come only once to a temporary file, and return it. Closing it removes it."""
+    import tempfile
+
+    file = tempfile.TemporaryFile()  # noqa: SIM115
+    try:
+        file.writelines(chunks)
+    except BaseException:
+        file.close()
+        raise
+    return Seekable(file)
+
+
+class SourceFile(io.RawIOBase):
+    """A source with a size, as the file object that other libraries read."""
+
+    def __init__(self, source: Source) -> None:
+        self._source, self._at = source, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._at = max(0, offset + (0, self._at, self._source.size or 0)[whence])
+        return self._at
+
+    def read(self, size: int = -1) -> bytes:
+        data = self._source.read(self._at, self._source.extent if size < 0 else size)
+        self._at += len(data)
+        return data
 
 
 class Slice(Source):

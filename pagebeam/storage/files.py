@@ -1,4 +1,4 @@
-"""The one seam to storage: local paths, http(s) URLs (read only) and the URLs of Beam's file systems.
+"""The one way to storage: local paths, http(s) URLs (read only) and the URLs of object stores.
 
 Every failure is an OSError whose text holds no credential; a missing file is a FileNotFoundError.
 """
@@ -9,6 +9,7 @@ import io
 import os
 import shutil
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from stat import S_ISDIR, S_ISREG
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,24 +19,7 @@ from pagebeam.storage.redaction import is_http, is_url, redact
 if TYPE_CHECKING:
     from pagebeam.storage.object_stores import Store
 
-__all__ = [
-    "Entry",
-    "NotAFileError",
-    "configure",
-    "delete",
-    "is_url",
-    "join",
-    "list_files",
-    "list_prefix",
-    "open_source",
-    "put_bytes",
-    "put_file",
-    "read_bytes",
-    "redact",
-    "stat",
-]
-
-_beam_flags: tuple[str, ...] = ()
+__all__ = ["DEFAULT_STORAGE", "Entry", "NotAFileError", "Storage", "is_url", "join", "redact"]
 
 
 class Entry(NamedTuple):
@@ -50,103 +34,111 @@ class NotAFileError(OSError):
     """The path is a pipe, a socket or a device."""
 
 
-def configure(beam_option_flags: Iterable[str]) -> None:
-    """Give this process the endpoints and credentials of remote file systems. It does not import Beam."""
-    global _beam_flags
-    _beam_flags = tuple(beam_option_flags)
+@dataclass(frozen=True, slots=True)
+class Storage:
+    """Reads and writes files wherever they are. It is small, and can be pickled.
+
+    `flags` are Beam's options for the endpoints and credentials of object stores, such as `--s3_endpoint_url=...`.
+    Without them each store's client looks in the environment.
+    """
+
+    flags: tuple[str, ...] = field(default=(), repr=False)
+
+    def open_source(self, path: str) -> Source:
+        """Open a file to read by position: `with storage.open_source(path) as file: file.read(at, count)`."""
+        if is_http(path):
+            from pagebeam.storage import download
+
+            return download.open_source(path)
+        if is_url(path):
+            return self._store().open_source(path)
+        mode = os.stat(path).st_mode
+        if S_ISDIR(mode):
+            os.scandir(path).close()  # a folder is an input only when it could not be listed: say why
+        elif not S_ISREG(mode):  # opening a pipe would wait for ever
+            raise NotAFileError(errno.EINVAL, "not a regular file", path)
+        return Seekable(open(path, "rb"))
+
+    def read_bytes(self, path: str) -> bytes:
+        """Return all the bytes of a file."""
+        with self.open_source(path) as source:
+            return b"".join(source.chunks())
+
+    def stat(self, path: str) -> Entry:
+        """Return the size and version of a file."""
+        if is_http(path):
+            from pagebeam.storage import download
+
+            return Entry(path, *download.stat(path))
+        if is_url(path):
+            return Entry(path, *self._store().stat(path))
+        status = os.stat(path)
+        return Entry(path, status.st_size, str(status.st_mtime_ns))
+
+    def list_files(self, folder: str) -> list[Entry]:
+        """Return every file under a folder, at any depth, sorted. A folder that does not exist has none."""
+        if is_url(folder):
+            return self.list_prefix(folder.rstrip("/") + "/")
+        entries = []
+        for parent, _, names in os.walk(folder):
+            for name in names:
+                with contextlib.suppress(FileNotFoundError):  # renamed by another worker since it was listed
+                    entries.append(self.stat(os.path.join(parent, name)))
+        return sorted(entries)
+
+    def list_prefix(self, prefix: str) -> list[Entry]:
+        """Return every object whose URL starts with the prefix, sorted."""
+        return sorted(Entry(*found) for found in self._store().list_prefix(prefix))
+
+    def put_file(self, local: str, path: str) -> None:
+        """Move a finished local file to `path`, where it appears whole or not at all. Folders are made as needed."""
+        if is_url(path):
+            with open(local, "rb") as file:
+                self._store().put(file, path)
+        else:
+            os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+            try:
+                os.replace(local, path)
+                return
+            except OSError as error:
+                if error.errno != errno.EXDEV:
+                    raise
+            with _replacing(path, None) as draft:
+                shutil.copyfile(local, draft)
+        os.remove(local)
+
+    def put_bytes(self, data: bytes, path: str, *, scratch: str | None = None) -> None:
+        """Write a file that appears whole or not at all. A local one is drafted in `scratch`, or else beside it."""
+        if is_url(path):
+            self._store().put(io.BytesIO(data), path)
+        else:
+            with _replacing(path, scratch) as draft, open(draft, "wb") as file:
+                file.write(data)
+
+    def delete(self, paths: str | Iterable[str]) -> None:
+        """Remove files. One that is not there is no error."""
+        remote = []
+        for path in [paths] if isinstance(paths, str) else paths:
+            if is_url(path):
+                remote.append(path)
+            else:
+                with contextlib.suppress(FileNotFoundError):
+                    os.remove(path)
+        if remote:
+            self._store().delete(remote)
+
+    def _store(self) -> "Store":
+        from pagebeam.storage.object_stores import store
+
+        return store(self.flags or _beam_flags)
+
+
+DEFAULT_STORAGE = Storage()
 
 
 def join(folder: str, *names: str) -> str:
+    """Return the path or URL of a file under a folder."""
     return "/".join((folder.rstrip("/"), *names)) if is_url(folder) else os.path.join(folder, *names)
-
-
-def open_source(path: str) -> Source:
-    """Open a file to read by position: `with open_source(path) as file: file.read(at, count)`."""
-    if is_http(path):
-        from pagebeam.storage import download
-
-        return download.open_source(path)
-    if is_url(path):
-        return _store().open_source(path)
-    mode = os.stat(path).st_mode
-    if S_ISDIR(mode):
-        os.scandir(path).close()  # a folder is an input only when it could not be listed: say why
-    elif not S_ISREG(mode):  # opening a pipe would wait for ever
-        raise NotAFileError(errno.EINVAL, "not a regular file", path)
-    return Seekable(open(path, "rb"))
-
-
-def read_bytes(path: str) -> bytes:
-    with open_source(path) as source:
-        return b"".join(source.chunks())
-
-
-def stat(path: str) -> Entry:
-    if is_http(path):
-        from pagebeam.storage import download
-
-        return Entry(path, *download.stat(path))
-    if is_url(path):
-        return Entry(path, *_store().stat(path))
-    status = os.stat(path)
-    return Entry(path, status.st_size, str(status.st_mtime_ns))
-
-
-def list_files(folder: str) -> list[Entry]:
-    """Every file under a folder, at any depth, sorted. A folder that does not exist has none."""
-    if is_url(folder):
-        return sorted(Entry(*found) for found in _store().list_prefix(folder.rstrip("/") + "/"))
-    entries = []
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            with contextlib.suppress(FileNotFoundError):  # renamed by another worker since it was listed
-                entries.append(stat(os.path.join(parent, name)))
-    return sorted(entries)
-
-
-def list_prefix(prefix: str) -> list[Entry]:
-    """Every remote file whose URL starts so, sorted."""
-    return sorted(Entry(*found) for found in _store().list_prefix(prefix))
-
-
-def put_file(local: str, path: str) -> None:
-    """Move a finished local file to `path`, where it appears whole or not at all. Folders are made as needed."""
-    if is_url(path):
-        with open(local, "rb") as file:
-            _store().put(file, path)
-    else:
-        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-        try:
-            os.replace(local, path)
-            return
-        except OSError as error:
-            if error.errno != errno.EXDEV:
-                raise
-        with _replacing(path, None) as draft:
-            shutil.copyfile(local, draft)
-    os.remove(local)
-
-
-def put_bytes(data: bytes, path: str, *, scratch: str | None = None) -> None:
-    """Write a file that appears whole or not at all. A local one is drafted in `scratch`, or else beside it."""
-    if is_url(path):
-        _store().put(io.BytesIO(data), path)
-    else:
-        with _replacing(path, scratch) as draft, open(draft, "wb") as file:
-            file.write(data)
-
-
-def delete(paths: str | Iterable[str]) -> None:
-    """Remove files. One that is not there is no error."""
-    remote = []
-    for path in [paths] if isinstance(paths, str) else paths:
-        if is_url(path):
-            remote.append(path)
-        else:
-            with contextlib.suppress(FileNotFoundError):
-                os.remove(path)
-    if remote:
-        _store().delete(remote)
 
 
 @contextlib.contextmanager
@@ -159,10 +151,19 @@ def _replacing(path: str, scratch: str | None) -> Iterator[str]:
         yield draft
         os.replace(draft, path)
     finally:
-        delete([draft])
+        with contextlib.suppress(FileNotFoundError):
+            os.remove(draft)
 
 
-def _store() -> "Store":
-    from pagebeam.storage.object_stores import store
+# The process-wide interface, until its last callers pass a `Storage`.
+_beam_flags: tuple[str, ...] = ()
 
-    return store(_beam_flags)
+
+def configure(beam_option_flags: Iterable[str]) -> None:
+    global _beam_flags
+    _beam_flags = tuple(beam_option_flags)
+
+
+open_source, read_bytes, stat = DEFAULT_STORAGE.open_source, DEFAULT_STORAGE.read_bytes, DEFAULT_STORAGE.stat
+list_files, delete = DEFAULT_STORAGE.list_files, DEFAULT_STORAGE.delete
+put_file, put_bytes = DEFAULT_STORAGE.put_file, DEFAULT_STORAGE.put_bytes

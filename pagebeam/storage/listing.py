@@ -7,12 +7,14 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from stat import S_ISDIR, S_ISREG
 from urllib.parse import unquote, urlsplit
 
-from pagebeam.storage import files, maildir
+from pagebeam.storage import maildir
+from pagebeam.storage.byte_sources import Source
 from pagebeam.storage.errors import InputError
+from pagebeam.storage.files import DEFAULT_STORAGE, Entry, Storage
 from pagebeam.storage.redaction import is_http, is_url, redact
 
 __all__ = ["InputError", "InputFile", "NoMatchError", "list_inputs"]
@@ -38,6 +40,11 @@ class InputFile:
     size: int | None = None
     version: str | None = None
     named: bool = True
+    storage: Storage = field(default=DEFAULT_STORAGE, compare=False)
+
+    def open(self) -> Source:
+        """Open the file to read by position."""
+        return self.storage.open_source(self.path)
 
     @property
     def source(self) -> str:
@@ -52,19 +59,21 @@ class InputFile:
         return f"InputFile({self.source!r}, {self.size}, {self.version!r}, {self.named})"
 
 
-def list_inputs(inputs: Iterable[str], *, base_url: str | None = None, missing_ok: bool = False) -> list[InputFile]:
+def list_inputs(
+    inputs: Iterable[str], *, base_url: str | None = None, missing_ok: bool = False, storage: Storage = DEFAULT_STORAGE
+) -> list[InputFile]:
     """The files that the inputs stand for, each once, in the order of the inputs and then of their names.
 
     `base_url` goes before the relative lines of an @list. With `missing_ok`, an input that stands for no file yet is
     no error.
     """
-    lister, forgiven = _Lister(), (NoMatchError,) if missing_ok else ()
+    lister, forgiven = _Lister(storage), (NoMatchError,) if missing_ok else ()
     for given in map(os.fspath, inputs):
         try:
             if not given:
                 raise InputError("an input is an empty string")
             if given.startswith("@") and not os.path.lexists(given):
-                for line in _lines(given[1:]):
+                for line in _lines(given[1:], storage):
                     with suppress(*forgiven):
                         lister.add(_locate(line, given[1:], base_url), listed_in=given[1:])
             else:
@@ -77,7 +86,8 @@ def list_inputs(inputs: Iterable[str], *, base_url: str | None = None, missing_o
 
 
 class _Lister:
-    def __init__(self) -> None:
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
         self.found: dict[str, InputFile] = {}
         self._searched: set[str] = set()
 
@@ -131,22 +141,25 @@ class _Lister:
         """Without `ask`, only a glob or a name that ends in "/" costs a request."""
         if wildcard := _WILDCARD.search(url):
             pattern = _glob_regex(url.rstrip("/"))
-            entries = [e for e in files.list_prefix(url[: wildcard.start()]) if e.path == url or pattern.match(e.path)]
+            entries = [
+                e for e in self._storage.list_prefix(url[: wildcard.start()]) if e.path == url or pattern.match(e.path)
+            ]
             if not entries:
                 raise NoMatchError(f"no file matches {_shown(url)}")
         elif url.endswith("/") or (ask and url.count("/") == 2):
-            if not (entries := files.list_files(url)):
+            if not (entries := self._storage.list_files(url)):
                 raise NoMatchError(f"no file is under {_shown(url)}")
         else:
             try:
-                self._keep(url, InputFile(*files.stat(url)) if ask else InputFile(url))
+                entry = self._storage.stat(url) if ask else Entry(url, None, None)
+                self._keep(url, InputFile(*entry, storage=self._storage))
                 return
             except FileNotFoundError:
-                if not (entries := files.list_files(url)):
+                if not (entries := self._storage.list_files(url)):
                     raise NoMatchError(f"no such file or folder: {_shown(url)}") from None
         for entry in entries:
             if not (entry.path.endswith("/") or maildir.is_undelivered(entry.path)):
-                self._keep(entry.path, InputFile(*entry, named=False))
+                self._keep(entry.path, InputFile(*entry, named=False, storage=self._storage))
 
 
 def _children(folder: str, real: str) -> Iterator[tuple[str, str, bool]]:
@@ -183,8 +196,8 @@ def _glob_regex(pattern: str) -> re.Pattern[str]:
         raise InputError(f"{_shown(pattern)} is not a glob: {error.msg}") from None
 
 
-def _lines(path: str) -> list[str]:
-    data = files.read_bytes(os.path.expanduser(path))
+def _lines(path: str, storage: Storage) -> list[str]:
+    data = storage.read_bytes(os.path.expanduser(path))
     try:
         text = (gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data).decode("utf-8-sig")
     except (UnicodeError, EOFError, zlib.error, gzip.BadGzipFile) as error:

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pagebeam.archives import compression
 from pagebeam.archives.compression import Codec, Members
 from pagebeam.archives.faults import failure
-from pagebeam.archives.record import Item, Record, Skip
+from pagebeam.archives.headers import Headers
+from pagebeam.archives.record import Fetch, Item, Record, Skip
 from pagebeam.archives.span import Span
 from pagebeam.archives.web import payload
 from pagebeam.archives.web.heads import BLANK, Dialect, Head
+from pagebeam.archives.web.response import Response, read_response
 from pagebeam.errors import LimitError
 from pagebeam.storage.byte_sources import CHUNK, LOOKAHEAD, Source, Stream
 from pagebeam.storage.errors import DamageError
@@ -19,42 +21,64 @@ from pagebeam.storage.errors import DamageError
 _PEEK = LOOKAHEAD  # holds the headers of nearly every record and of its HTTP response
 _SLACK = 16  # writers miscount by a line end or two
 _NOT_BLANK = re.compile(rb"[^\s\0]")
+_FETCH_KINDS = {b"response": "response", b"revisit": "revisit", b"resource": "resource"}
+_KINDS_TO_READ = {*_FETCH_KINDS, b"conversion"}
+_OTHER_RECORD = Skip("record_type")
 
 
 @dataclass(slots=True)
 class _Frame:
-    """A record, or a damaged stretch, that ends at `end`. The next one starts at `next`, unless this is the `last`."""
+    """A record, or a damaged stretch, that ends at `end`. The next one starts at `next`, unless this is the `last`.
+
+    The `outcome` is a page's body, the reason for a skip, or an error.
+    """
 
     head: Head | None
-    outcome: payload.Body | Skip | DamageError | LimitError
+    outcome: payload.Body | str | DamageError | LimitError
     end: int
     next: int
     last: bool
+    response: Response | None = None
 
     def item(self, name: str, offset: int | None, length: int | None, index: int = 0) -> Item:
-        head, outcome = self.head, self.outcome
-        if isinstance(outcome, Skip):
-            return outcome
-        if isinstance(outcome, payload.Body):
-            assert head is not None
-            return Record(
-                outcome.data,
-                head.url,
-                outcome.charset,
-                content_type=outcome.media_type,
-                record_id=head.record_id,
-                fetched_at=head.date,
-                status=outcome.status,
-                truncated=outcome.truncated,
-                source=name,
-                offset=offset,
-                length=length,
-                index=index,
-            )
-        return failure(outcome, name, offset, length, *((head.record_id, head.url) if head else ()))
+        """Return what a reader yields for this frame."""
+        head, outcome, response = self.head, self.outcome, self.response
+        if isinstance(outcome, str) and not response:
+            return _OTHER_RECORD
+        if head is None:
+            assert isinstance(outcome, Exception)
+            return failure(outcome, name, offset, length)
+        url, date, fetch = head.url, head.date, None
+        if kind := _FETCH_KINDS.get(head.kind):
+            status = media_type = location = None
+            if response:
+                status, location = response.status, response.absolute_location(url)
+                media_type = None if response.media_type in ("", "application/http") else response.media_type
+            fetch = Fetch(url, date, kind, status, media_type, location, head.payload_digest, name, offset, length)
+        if isinstance(outcome, str):
+            return Skip(outcome, fetch)
+        if isinstance(outcome, Exception):
+            return replace(failure(outcome, name, offset, length, head.record_id, url), fetch=fetch)
+        assert response
+        return Record(
+            outcome.data,
+            url,
+            outcome.charset,
+            content_type=outcome.media_type,
+            record_id=head.record_id,
+            fetched_at=date,
+            status=response.status,
+            truncated=outcome.truncated,
+            source=name,
+            offset=offset,
+            length=length,
+            index=index,
+            headers=Headers(response.header),
+            fetch=fetch,
+        )
 
 
-def read_plain(source: Source, dialect: Dialect, name: str, span: Span) -> Iterator[Item]:
+def read_plain(source: Source, dialect: Dialect, name: str, span: Span, plain_text: bool) -> Iterator[Item]:
     """The records of an uncompressed file that start in the span."""
     if span.exact:
         span.started = span.start
@@ -63,24 +87,28 @@ def read_plain(source: Source, dialect: Dialect, name: str, span: Span) -> Itera
         at, more = _find(source, dialect, span.start)
         span.started = at
     while more and at < span.end:
-        frame = _frame(source, dialect, at)
+        frame = _frame(source, dialect, at, plain_text)
         if span.growing and frame.last and isinstance(frame.outcome, DamageError):
             break
+        span.current = at
         yield frame.item(name, at, frame.end - at)
         at, more = frame.next, not frame.last
     span.stopped = at
 
 
-def read_compressed(raw: Source, codec: Codec, dialect: Dialect, name: str, span: Span) -> Iterator[Item]:
+def read_compressed(
+    raw: Source, codec: Codec, dialect: Dialect, name: str, span: Span, plain_text: bool
+) -> Iterator[Item]:
     """The records of a compressed file whose members start in the span."""
     span.started = span.start if span.exact else compression.find_member(raw, codec, span.start, dialect.starts)[0]
     runs = _Runs(raw, codec, dialect, span.started)
     while runs.more and runs.next < span.end:
         offset, stream, index = runs.next, Stream(runs.chunks()), 0
+        span.current = offset
         at, more = _skip_blank(stream, 0)
-        frame = _Frame(None, payload.EMPTY, 0, 0, True)
+        frame = _Frame(None, "empty", 0, 0, True)
         while more:
-            frame = _frame(stream, dialect, at, checked=not index)
+            frame = _frame(stream, dialect, at, plain_text, checked=not index)
             if more := not frame.last:
                 # Records that share a member have no place of their own: `offset` and `index` only tell them apart.
                 yield frame.item(name, offset or None, None, index)
@@ -158,7 +186,7 @@ class _Runs:
         self._restart(compression.find_member(self._raw, self._codec, after, self._dialect.starts)[0])
 
 
-def _frame(source: Source, dialect: Dialect, at: int, checked: bool = False) -> _Frame:
+def _frame(source: Source, dialect: Dialect, at: int, plain_text: bool = False, checked: bool = False) -> _Frame:
     """Read the record at `at`. `checked` says that the source is one checksummed member, which starts with it."""
     source.release(at)
     data = source.read(at, _PEEK)
@@ -184,15 +212,17 @@ def _frame(source: Source, dialect: Dialect, at: int, checked: bool = False) -> 
             if not (near or (checked and closed and not any_more)):
                 return _Frame(head, _wrong_length(head, found > end, any_more), found, found, not any_more)
             end, after, more = found - 4 * closed, found, any_more
-    outcome: payload.Body | Skip | DamageError | LimitError
-    try:
-        first = data[head.size : end - at]
-        if len(first) < min(end - start, 4096) and start >= source.earliest:
-            first = source.read(start, min(end - start, _PEEK))
-        outcome = payload.read_body(head, first, source, start, end - start)
-    except (DamageError, LimitError) as error:
-        outcome = error
-    return _Frame(head, outcome, end, after, not more)
+    frame = _Frame(head, "record_type", end, after, not more)
+    if head.kind in _KINDS_TO_READ:
+        try:
+            first = data[head.size : end - at]
+            if len(first) < min(end - start, 4096) and start >= source.earliest:
+                first = source.read(start, min(end - start, _PEEK))
+            frame.response = read_response(head, first, source, start, end - start)
+            frame.outcome = payload.read_body(head, frame.response, source, start, end - start, plain_text)
+        except (DamageError, LimitError) as error:
+            frame.outcome = error
+    return frame
 
 
 def _wrong_length(head: Head, longer: bool, more: bool) -> DamageError:

@@ -10,8 +10,8 @@ from pagebeam.storage.errors import DamageError
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _WARC_START = re.compile(rb"WARC/[01]\.\d\d?[ \t]*\r?\n(?=[\w-]{1,64}:)")
 _WARC_FIELD = re.compile(
-    rb"\n(warc-(?:type|target-uri|date|record-id|truncated|segment-number)|content-(?:type|length))[ \t]*:"
-    rb"([^\n]*+(?:\n[ \t][^\n]*+)*+)",
+    rb"\n(warc-(?:type|target-uri|date|record-id|payload-digest|truncated|segment-number)|content-(?:type|length))"
+    rb"[ \t]*:([^\n]*+(?:\n[ \t][^\n]*+)*+)",
     re.IGNORECASE,
 )
 # URL, address, date, media type, (in version 2: status, checksum, location, offset, file name), length.
@@ -48,26 +48,36 @@ class Head:
         return self.fields.get(b"warc-record-id", b"").strip(b" \t\r\n<>").decode("utf-8", "replace") or None
 
     @property
+    def payload_digest(self) -> str | None:
+        return self.fields.get(b"warc-payload-digest", b"").strip().decode("latin-1") or None
+
+    @property
     def url(self) -> str | None:
-        """Bytes that are not UTF-8 are percent-encoded, as they went to the server."""
-        url = self.fields.get(b"warc-target-uri", b"").strip().decode("utf-8", "surrogateescape")
-        if url.startswith("<") and url.endswith(">"):
-            url = url[1:-1]
-        if not url.isprintable():
-            url = _ESCAPED_BYTE.sub(lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", re.sub(r"\r?\n[ \t]*", "", url))
-            url = _CONTROL.sub(lambda control: f"%{ord(control[0]):02X}", url)
-        return url or None
+        return url_text(self.fields.get(b"warc-target-uri", b"")) or None
 
     @property
     def date(self) -> datetime | None:
         text = self.fields.get(b"warc-date", b"").strip().decode("latin-1").upper()
         if len(text) >= 10 and text[:14].isdigit():
             text = f"{text[:8]}T{text[8:14]}"
+        elif len(text) in (4, 7):  # WARC 1.1 allows a year or a month alone
+            text = f"{text}-01-01"[:10]
         try:
             date = datetime.fromisoformat(text)
             return date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
         except (ValueError, OverflowError):
             return None
+
+
+def url_text(written: bytes) -> str:
+    """Return a header's URL as text. Bytes that are not UTF-8 are percent-encoded, as they go to a server."""
+    url = written.strip().decode("utf-8", "surrogateescape")
+    if url.startswith("<") and url.endswith(">"):
+        url = url[1:-1]
+    if not url.isprintable():
+        url = _ESCAPED_BYTE.sub(lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", re.sub(r"\r?\n[ \t]*", "", url))
+        url = _CONTROL.sub(lambda control: f"%{ord(control[0]):02X}", url)
+    return url
 
 
 @dataclass(frozen=True, slots=True)
