@@ -11,6 +11,7 @@ from pagebeam.archives.options import ReadOptions
 from pagebeam.archives.web.heads import Dialect
 from pagebeam.limits import MAX_BYTES
 from pagebeam.storage.byte_sources import Slice, Source, Stream
+from pagebeam.storage.redaction import split_url
 
 _HEAD_BYTES = 1 << 16
 TOO_SHORT_TO_TELL = 1024
@@ -68,6 +69,16 @@ def identify(raw: Source, name: str, options: ReadOptions) -> Identified:
     if damage and len(head) < TOO_SHORT_TO_TELL:
         raise damage
     return Identified(found, head, codec)
+
+
+def promises_archive(url: str) -> bool:
+    """Return whether a URL is named as a file of many records, by the end of its path or of a value in its query."""
+    parts = split_url(url)
+    path = parts.place.partition("/")[2].partition(";")[0]
+    for name in (path, *parts.query):
+        if promised := _BY_SUFFIX.get(_suffix_of(name)):
+            return not promised.one_page
+    return path.lower().endswith((".gz", ".zst", ".zstd"))
 
 
 def _suffix_of(name: str) -> str:

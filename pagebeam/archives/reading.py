@@ -1,12 +1,13 @@
 """Reading one input file, or a byte range of it."""
 
+import errno
 import sys
 from collections.abc import Iterator
 
 from pagebeam.archives import formats
 from pagebeam.archives.compression import Members
 from pagebeam.archives.faults import failure
-from pagebeam.archives.identify import TOO_SHORT_TO_TELL, Identified, describe_unknown, identify
+from pagebeam.archives.identify import TOO_SHORT_TO_TELL, Identified, describe_unknown, identify, promises_archive
 from pagebeam.archives.options import DEFAULT_OPTIONS, ReadOptions
 from pagebeam.archives.record import Failure, Item
 from pagebeam.archives.span import Span
@@ -16,6 +17,7 @@ from pagebeam.storage.byte_sources import Source
 from pagebeam.storage.errors import DamageError
 from pagebeam.storage.files import NotAFileError
 from pagebeam.storage.listing import InputFile
+from pagebeam.storage.redaction import is_http
 
 
 class Reading:
@@ -82,7 +84,8 @@ class Reading:
         try:
             with self.file.open() as raw:
                 self._raw = raw
-                yield from self._read(raw, name)
+                items = self._read(raw, name)
+                yield from _unless_cut_at_the_end(items) if raw.may_be_incomplete else items
             self.failed |= self._unpacker.lacks_extra
         except OSError as error:
             if isinstance(error, NotAFileError) and not self.file.named:
@@ -101,6 +104,9 @@ class Reading:
                 span.stopped, self.failed = size, self.file.named
                 yield failure(damage, name, 0, size)
             return
+        path = self.file.path
+        if found.format is formats.HTML and not found.codec and is_http(path) and promises_archive(path):
+            raise OSError(errno.EIO, "the server answered with a web page, such as a sign-in page, and not an archive")
         self.format = found.format
         only_begun = span.growing and found.format in (None, formats.EMPTY) and size < TOO_SHORT_TO_TELL
         if found.has_boundaries and (span.exact or _splittable(raw, found)):
@@ -126,6 +132,21 @@ class Reading:
     def _fail(self, reason: str, message: str) -> Failure:
         self.failed = True
         return Failure(stage="read", reason=reason, message=message, source=self.file.source)
+
+
+def _unless_cut_at_the_end(items: Iterator[Item]) -> Iterator[Item]:
+    """Yield the items of a download of no stated length. If it ends inside a record, blame the connection."""
+    cut: Failure | None = None
+    for item in items:
+        if cut:
+            yield cut
+        cut = item if isinstance(item, Failure) and item.reason == "cut_short" else None
+        if not cut:
+            yield item
+    if cut:
+        raise OSError(
+            errno.EIO, f"the server gave no length, and the download seems to have ended early: {cut.message}"
+        )
 
 
 def splittable(file: InputFile, options: ReadOptions = DEFAULT_OPTIONS) -> bool:

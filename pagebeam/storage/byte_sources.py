@@ -18,10 +18,12 @@ class Source:
     """`size` is None for a stream, which can be read again only from `earliest` on.
 
     A source that is a whole file keeps in `last_read` where its last read began, as a measure of progress.
+    `may_be_incomplete` marks a download whose server gave no length, so that a dropped connection looks like its end.
     """
 
     size: int | None = None
     last_read = 0
+    may_be_incomplete = False
 
     @property
     def damage(self) -> DamageError | None:

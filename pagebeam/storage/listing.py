@@ -11,17 +11,14 @@ from dataclasses import dataclass, field
 from stat import S_ISDIR, S_ISREG
 from urllib.parse import unquote, urlsplit
 
-from pagebeam.storage import maildir
+from pagebeam.storage import globs, maildir
 from pagebeam.storage.byte_sources import Source
 from pagebeam.storage.errors import InputError
 from pagebeam.storage.files import DEFAULT_STORAGE, Entry, Storage
+from pagebeam.storage.globs import WILDCARD
 from pagebeam.storage.redaction import is_http, is_url, redact
 
 __all__ = ["InputError", "InputFile", "NoMatchError", "list_inputs"]
-
-_WILDCARD = re.compile(r"[*?[]")
-_GLOB_TOKEN = re.compile(r"\*\*/?|\[!?[^]/]+]|.", re.DOTALL)
-_GLOB_REGEX = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
 class NoMatchError(InputError):
@@ -62,7 +59,7 @@ class InputFile:
 def list_inputs(
     inputs: Iterable[str], *, base_url: str | None = None, missing_ok: bool = False, storage: Storage = DEFAULT_STORAGE
 ) -> list[InputFile]:
-    """The files that the inputs stand for, each once, in the order of the inputs and then of their names.
+    """Return the files that the inputs stand for, each once, in the order of the inputs and then of their names.
 
     `base_url` goes before the relative lines of an @list. With `missing_ok`, an input that stands for no file yet is
     no error.
@@ -100,7 +97,7 @@ class _Lister:
             self._add_remote(name, ask=listed_in is None)
         elif os.path.lexists(name := os.path.expanduser(name)):
             self._add_local(name, named=True)
-        elif _WILDCARD.search(name):
+        elif WILDCARD.search(name):
             matches = sorted(_glob(name))
             if not matches:
                 raise NoMatchError(f"no file matches {_shown(name)}")
@@ -138,28 +135,22 @@ class _Lister:
                     self._keep(real, InputFile(path, 0, "", named))
 
     def _add_remote(self, url: str, ask: bool) -> None:
-        """Without `ask`, only a glob or a name that ends in "/" costs a request."""
-        if wildcard := _WILDCARD.search(url):
-            pattern = _glob_regex(url.rstrip("/"))
-            entries = [
-                e for e in self._storage.list_prefix(url[: wildcard.start()]) if e.path == url or pattern.match(e.path)
-            ]
-            if not entries:
-                raise NoMatchError(f"no file matches {_shown(url)}")
+        """Add the objects that a URL stands for. Without `ask`, only a glob or a name that ends in "/" is looked up."""
+        storage = self._storage
+        if WILDCARD.search(url):
+            entries, complaint = storage.list_prefix(globs.fixed_prefix(url)), "no file matches"
         elif url.endswith("/") or (ask and url.count("/") == 2):
-            if not (entries := self._storage.list_files(url)):
-                raise NoMatchError(f"no file is under {_shown(url)}")
+            entries, complaint = storage.list_files(url), "no file is under"
         else:
             try:
-                entry = self._storage.stat(url) if ask else Entry(url, None, None)
-                self._keep(url, InputFile(*entry, storage=self._storage))
+                self._keep(url, InputFile(*(storage.stat(url) if ask else Entry(url, None, None)), True, storage))
                 return
             except FileNotFoundError:
-                if not (entries := self._storage.list_files(url)):
-                    raise NoMatchError(f"no such file or folder: {_shown(url)}") from None
+                entries, complaint = storage.list_files(url), "no such file or folder:"
+        if not (entries := [entry for entry in entries if globs.matches(url, entry.path)]):
+            raise NoMatchError(f"{complaint} {_shown(url)}")
         for entry in entries:
-            if not (entry.path.endswith("/") or maildir.is_undelivered(entry.path)):
-                self._keep(entry.path, InputFile(*entry, named=False, storage=self._storage))
+            self._keep(entry.path, InputFile(*entry, False, storage))
 
 
 def _children(folder: str, real: str) -> Iterator[tuple[str, str, bool]]:
@@ -171,7 +162,7 @@ def _children(folder: str, real: str) -> Iterator[tuple[str, str, bool]]:
 
 
 def _glob(pattern: str) -> Iterator[str]:
-    """Matches as in a shell, whose `**` follows no link to a folder: `glob`'s own never ends where links loop."""
+    """Yield the matches as a shell does, whose `**` follows no link: that of `glob` never ends where links loop."""
     before, deep, after = pattern.replace(os.sep, "/").partition("**/")
     if not deep or before[-1:] not in ("", "/"):
         yield from glob.iglob(pattern)
@@ -179,21 +170,6 @@ def _glob(pattern: str) -> Iterator[str]:
     for top in glob.iglob(before or "."):
         for folder, _, _ in os.walk(top):
             yield from _glob(os.path.join(glob.escape(folder), after))
-
-
-def _glob_regex(pattern: str) -> re.Pattern[str]:
-    """A pattern for the URLs that a glob matches, and for those under them."""
-
-    def translate(token: str) -> str:
-        if len(token) > 2 and token[0] == "[":
-            members = "-".join(map(re.escape, token[1:-1].removeprefix("!").split("-")))
-            return f"[^{members}]" if token[1] == "!" else f"[{members}]"
-        return _GLOB_REGEX.get(token) or re.escape(token)
-
-    try:
-        return re.compile("".join(map(translate, _GLOB_TOKEN.findall(pattern))) + "(?:/|$)")
-    except re.error as error:
-        raise InputError(f"{_shown(pattern)} is not a glob: {error.msg}") from None
 
 
 def _lines(path: str, storage: Storage) -> list[str]:
@@ -211,7 +187,7 @@ def _lines(path: str, storage: Storage) -> list[str]:
 
 
 def _locate(line: str, list_path: str, base_url: str | None) -> str:
-    """A relative line is under the base URL; without one, in the working folder or else beside the list."""
+    """Return the input that a line names: under the base URL, else in the working folder, else beside the list."""
     if is_url(line):
         return line
     if base_url:

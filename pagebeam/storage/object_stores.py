@@ -70,7 +70,7 @@ class Store:
                 data: bytes = raw.read(count)
                 return data
 
-        return Blocks(size, fetch, file.close)
+        return Blocks(size, b"", fetch, file.close)
 
     def stat(self, url: str) -> tuple[int, str]:
         with self._errors:

@@ -24,10 +24,12 @@ class _Handler(BaseHTTPRequestHandler):
             start, size = int(asked[1]), len(data)
             data = data[start : int(asked[2] or size) + 1][: server.longest_range]
             status, headers["Content-Range"] = 206 if data else 416, f"bytes {start}-{start + len(data) - 1}/{size}"
-        self.close_connection = fault in ("drop", "cut")
+        self.close_connection = fault in ("drop", "cut") or not server.states_length
+        if server.states_length:
+            headers["Content-Length"] = len(data)
         if fault != "drop":
             self.send_response(status)
-            for name, value in {**headers, "Content-Length": len(data)}.items():
+            for name, value in headers.items():
                 self.send_header(name, value)
             self.end_headers()
             self.wfile.write(data[: len(data) // 2] if fault == "cut" else data)
@@ -41,6 +43,7 @@ def server():
     """`files` maps paths to bytes. Each request takes one of `faults`: a status, "drop", "cut" or None."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.files, server.faults, server.requests, server.longest_range = {}, [], [], 1 << 30
+        server.states_length = True
         server.url, server.handle_error = f"http://127.0.0.1:{server.server_port}", lambda *_: None
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server

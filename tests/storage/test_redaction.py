@@ -2,21 +2,24 @@
 
 import pytest
 
-from pagebeam.storage.redaction import redact
+from pagebeam.storage.redaction import place_of, redact
+from pagebeam.storage.redaction_v1 import version_1_name
 
 
 @pytest.mark.parametrize(
     ("url", "shown"),
     [
-        ("https://ida:SECRET@example.org:8080/a", "https://example.org:8080/a"),
-        ("https://SECRET@example.org/a#SECRET", "https://example.org/a"),
-        ("https://ida:SE@CRET@example.org/a", "https://example.org/a"),
+        ("https://abc:SECRET@example.org:8080/a", "https://redacted-ba7816bf8f01@example.org:8080/a"),
+        ("https://:SE@CRET@example.org/a#SECRET", "https://example.org/a"),
+        (
+            "https://example.org/get?file=crawl/a.warc.gz&download",
+            "https://example.org/get?file=crawl/a.warc.gz&download",
+        ),
         ("s3://AKIA:SE/CR#ET@bucket/a?b", "s3://bucket/a?b"),
         ("https://example.org/a?AWSAccessKeyId=SECRET&Expires=1&Signature=SECRET", "https://example.org/a"),
         ("https://example.org/a?sv=2024&se=2025&sp=r&sig=SECRET&page=2", "https://example.org/a?page=2"),
-        ("https://example.org/a?password=SECRET", "https://example.org/a"),
         ("https://example.org:8080/mail/ida@example.org", "https://example.org:8080/mail/ida@example.org"),
-        ("@https://ida:SECRET@example.org/paths.gz?sig=SECRET", "@https://example.org/paths.gz"),
+        ("@https://example.org/paths.gz?X-Goog-Signature=SECRET", "@https://example.org/paths.gz"),
         ("/home/ida/a?token=1", "/home/ida/a?token=1"),
     ],
 )
@@ -24,8 +27,33 @@ def test_redact(url, shown):
     assert redact(url) == shown
 
 
-def test_tokens_are_hidden_but_still_tell_files_apart():
-    first, second = (redact(f"https://example.org/get?api_key={key}") for key in ("SECRET1", "SECRET2"))
+@pytest.mark.parametrize(
+    "url",
+    [
+        *(f"https://example.org/get?{name}={{}}" for name in ("api_key", "pass", "pw", "t", "md5", "sig", "id")),
+        "https://example.org/get?{}",
+        "https://example.org/get?{}==",
+        "https://example.org/get?path=/a%3Ftoken%3D{}",
+        "https://example.org/get?part=1;token={}",
+        "https://example.org/get;jsessionid={}",
+        "https://{}:x@example.org/get",
+    ],
+)
+def test_unknown_values_are_hidden_but_still_tell_files_apart(url):
+    first, second = redact(url.format("SECRET1")), redact(url.format("SECRET2"))
     assert first != second
     assert "SECRET" not in first
     assert redact(first) == first
+    assert place_of(first) == place_of(second) == "https://example.org/get"
+
+
+@pytest.mark.parametrize(
+    ("url", "stored"),
+    [
+        ("https://ida:pw@example.org/a?password=1&x=2", "https://example.org/a?x=2"),
+        ("https://example.org/a;s=1?sig=1&se=2&page=2", "https://example.org/a;s=1?page=2"),
+        ("/home/ida/a?token=1", "/home/ida/a?token=1"),
+    ],
+)
+def test_names_of_version_1(url, stored):
+    assert version_1_name(url) == stored
