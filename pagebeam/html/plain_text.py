@@ -32,7 +32,8 @@ def with_newlines(text: str) -> str:
 def with_quotes(lines: Sequence[str]) -> str:
     """Return the markup of some lines, with a `blockquote` for each level of quote marks and a `div` for no marks."""
     marks = [_QUOTE_MARKS.match(line)[0] for line in lines]  # type: ignore[index]
-    parts, depth, start = [], 0, 0
+    parts: list[str] = []
+    depth = start = 0
     for level, run in groupby([mark.count(">") for mark in marks]):
         end = start + len(list(run))
         if markup := as_typed([lines[at][len(marks[at]) :] for at in range(start, end)]):
@@ -52,7 +53,9 @@ def as_typed(lines: Sequence[str]) -> str:
     """
     text = "\n".join(lines).strip("\n").replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     if "://" in text or "www." in text:
-        text = "\n".join([_URL.sub(_link, line) if "://" in line or "www." in line else line for line in text.split("\n")])
+        text = "\n".join(
+            [_URL.sub(_link, line) if "://" in line or "www." in line else line for line in text.split("\n")]
+        )
     text = "\n" + text
     for spaces, references in _SPACING + _SPACING_AT_TABS if "\t" in text else _SPACING:
         text = text.replace(spaces, references)

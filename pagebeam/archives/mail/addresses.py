@@ -26,12 +26,14 @@ class Mailbox(NamedTuple):
 
 
 def parse_addresses(text: str) -> list[Mailbox]:
-    """
+    """Return the names and addresses in a field such as To.
+
     >>> [tuple(box) for box in parse_addresses('Crew: "Marsh, Ida" <ida@example.org>, gus at example.org (Gus);')]
     [('Marsh, Ida', 'ida@example.org'), ('Gus', 'gus@example.org')]
     """
     if "@" not in text and "=?" in text and "@" in (whole := decode_words(text)) and " at " not in text:
         text = whole  # the address was encoded along with the name
+    text = text.replace(" <at> ", " at ")
     if "<" not in text and "(" not in text:
         text = _NO_COMMA.sub(r"\g<0>,", text)
     boxes, phrase, written, comment, angle = [], "", "", "", None
@@ -59,7 +61,7 @@ def parse_addresses(text: str) -> list[Mailbox]:
 
 
 def _rejoined(boxes: list[tuple[Mailbox, bool]]) -> Iterator[Mailbox]:
-    """A comma in a name is often left unquoted: `Marsh, Ida <ida@example.org>`."""
+    """Yield the mailboxes, with the names joined again that an unquoted comma split: `Marsh, Ida <ida@example.org>`."""
     loose: list[Mailbox] = []
     for box, in_brackets in boxes:
         if not in_brackets and "@" not in (box.address or ""):
@@ -79,6 +81,8 @@ def _mailbox(phrase: str, written: str, comment: str, angle: str | None) -> Mail
         address, phrase = f"{pipermail[1]}@{pipermail[2]}", "" if angle is None else phrase
     elif angle is not None:
         address = address.rpartition(":")[2] if address.startswith(("@", "mailto:")) else address
+    elif comment and " " in address and address.count("@") + address.count("|") > 1:
+        address = phrase = ""  # an archive has masked the address: `nor@ @end|ng |rom m|||@ex@mp|e (Nora Vale)`
     elif found := _ADDRESS.search(address):
         address, phrase = found[0].rstrip("]"), (address[: found.start()] + address[found.end() :]).strip(' "[]')
     elif " " in address or address.startswith(('"', "=?")) or not address.isascii():

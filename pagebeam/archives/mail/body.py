@@ -7,7 +7,8 @@ from typing import NamedTuple
 from pagebeam.archives.mail import transfer
 from pagebeam.archives.mail.fields import first
 from pagebeam.archives.mail.mime import HTML, Part
-from pagebeam.archives.record import SEAM, Attachment
+from pagebeam.archives.mail.stubs import scrubbed_attachments
+from pagebeam.archives.mail.values import PART_SEPARATOR, Attachment
 from pagebeam.charsets import decoding as charsets
 from pagebeam.html.plain_text import to_markup
 
@@ -17,7 +18,10 @@ _UUENCODED = re.compile(r"^begin [0-7]{3,4} (.{1,255})\n((?:[!-M`][ -`]*+\n| ?\n
 
 
 class Body(NamedTuple):
-    """`label` is the best guess at the charset of the message's raw headers. `files` were uuencoded in the text."""
+    """A message's decoded body.
+
+    `label` is the best guess at the charset of its raw headers. `files` are uuencoded in the text, or have stubs there.
+    """
 
     text: str
     media_type: str
@@ -28,7 +32,7 @@ class Body(NamedTuple):
 
 
 def text_parts(part: Part) -> list[Part]:
-    """The parts to read, in order.
+    """Return the parts to read, in order.
 
     Of alternatives it is the longest HTML one with text, or else the first plain one.
     """
@@ -52,6 +56,7 @@ def _is_html_with_text(part: Part) -> bool:
 
 
 def attached_parts(part: Part) -> Iterator[Part]:
+    """Yield the files and messages attached to a message, but not those attached to them."""
     if part.size is not None:
         yield part
         return
@@ -62,25 +67,36 @@ def attached_parts(part: Part) -> Iterator[Part]:
 
 
 def read_body(message: Part) -> Body:
+    """Return the inline texts of a message as one text, which is HTML if any of them is."""
     parts = text_parts(message)
     if not parts:
         return Body("", "text/plain", None, None, message.label, [])
     is_html = any(part.media_type in HTML for part in parts)
     texts, decodings, files = [], [], list[Attachment]()
     for part in parts:
-        decoded = charsets.decode(part.data or b"", label=part.label, mail=True, markup=part.media_type in HTML)
-        decodings.append(decoded)
-        if part.media_type in HTML:
-            texts.append(decoded.text)
+        is_markup = part.media_type in HTML
+        data, footer = _split_added_footer(part.data or b"")
+        decodings.append(charsets.decode(data, label=part.label, mail=True, markup=is_markup))
+        text = decodings[-1].text + (charsets.decode(footer, mail=True, markup=False).text if footer else "")
+        if is_markup:
+            texts.append(text)
         else:
-            text = _plain_text(decoded.text, part, files)
+            text = _plain_text(text, part, files)
             texts.append(to_markup(text).decode() if is_html else text)
     # The part that says most of the charset: an ASCII one would fit any.
     main = next((i for i, decoded in enumerate(decodings) if not decoded.text.isascii()), 0)
     charset, source = decodings[main].charset, decodings[main].source
     label = charset if source in ("meta", "detected") else parts[main].label
-    joint, media_type = (SEAM, "text/html") if is_html else ("\n\n", "text/plain")
+    joint, media_type = (PART_SEPARATOR, "text/html") if is_html else ("\n\n", "text/plain")
     return Body(joint.join(texts), media_type, charset, source, label, files)
+
+
+def _split_added_footer(data: bytes) -> tuple[bytes, bytes]:
+    """Return a seven-bit JIS text apart from the eight-bit lines that a server added to it. Other texts stay whole."""
+    if b"\x1b" not in data or data.isascii() or not (b"\x1b$B" in data or b"\x1b$@" in data):
+        return data, b""
+    end = data.rfind(b"\x1b(") + len(b"\x1b(B")  # the last return to ASCII
+    return (data[:end], data[end:]) if b"\x1b$" in data[:end] and data[:end].isascii() else (data, b"")
 
 
 def _plain_text(text: str, part: Part, files: list[Attachment]) -> str:
@@ -90,6 +106,7 @@ def _plain_text(text: str, part: Part, files: list[Attachment]) -> str:
 
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
+    files += scrubbed_attachments(text)
     if "\nend" in text:
         text = _UUENCODED.sub(take_file, text)
     if part.media_type in ("text/enriched", "text/richtext"):

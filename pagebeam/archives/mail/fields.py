@@ -2,6 +2,7 @@
 
 import binascii
 import re
+from dataclasses import dataclass
 from itertools import groupby
 from urllib.parse import unquote_to_bytes
 
@@ -36,8 +37,8 @@ _PARAMETER = re.compile(
 )
 
 
-def split_header(data: bytes, at: int) -> tuple[Fields, int]:
-    """The fields that start at `at`, just after a line end, and the position of the body.
+def split_header(data: bytes, at: int) -> tuple[Fields, bytes, int]:
+    """Return the wanted fields of the header at `at`, just after a line end, its bytes, and where the body starts.
 
     A broken line is passed over when fields follow it. When none does, the blank line was forgotten.
     """
@@ -54,7 +55,7 @@ def split_header(data: bytes, at: int) -> tuple[Fields, int]:
     fields: Fields = {}
     for name, value in _WANTED.findall(block):
         fields.setdefault(name.lower(), []).append(_FOLD.sub(b" ", value).strip() if b"\n" in value else value.strip())
-    return fields, end + (2 if data.startswith(b"\r\n", end) else 1 if data.startswith(b"\n", end) else 0)
+    return fields, block[1:], end + (2 if data.startswith(b"\r\n", end) else 1 if data.startswith(b"\n", end) else 0)
 
 
 def _fields_end(data: bytes, at: int) -> int:
@@ -67,7 +68,7 @@ def first(fields: Fields, name: bytes) -> bytes:
 
 
 def to_text(raw: bytes, label: str | None) -> str:
-    """A field's raw bytes as text. `label` is the best guess for those that are neither ASCII nor UTF-8."""
+    """Return a field's raw bytes as text. `label` is the best guess for those that are neither ASCII nor UTF-8."""
     try:
         return _decode(raw, label) if b"\x1b" in raw else raw.decode()
     except UnicodeError:
@@ -79,7 +80,7 @@ def _decode(raw: bytes, label: str | None) -> str:
 
 
 def decode_words(text: str) -> str:
-    """Text with its encoded words (RFC 2047) decoded, and no control characters.
+    """Return the text with its encoded words (RFC 2047) decoded, and no control characters.
 
     >>> decode_words("=?utf-8?q?Zo=C3?= =?UTF-8?b?qQ?= Brun")
     'Zoé Brun'
@@ -102,10 +103,21 @@ def decode_words(text: str) -> str:
     return (text if text.isprintable() else _CONTROL.sub(" ", text.replace("\0", ""))).strip()
 
 
+@dataclass(frozen=True, slots=True)
+class FieldDecoder:
+    """A function from a field's raw value to its text, which can be pickled and compared."""
+
+    label: str | None
+
+    def __call__(self, raw: bytes) -> str:
+        return decode_words(to_text(raw, self.label))
+
+
 class Parameters:
     """The parameters of a Content-Type or Content-Disposition, with RFC 2231's sections and charsets."""
 
     def __init__(self, value: bytes) -> None:
+        self._value = value
         self._sections: dict[bytes, dict[int, tuple[bytes, bool]]] = {}
         for name, number, extended, quoted, bare in _PARAMETER.findall(value) if b"=" in value else ():
             sections = self._sections.setdefault(name.lower(), {})
@@ -117,7 +129,11 @@ class Parameters:
         return self._joined(name)[0] if name in self._sections else b""
 
     def text(self, name: bytes, label: str | None) -> str:
+        """Return a parameter as text. `label` is the best guess at the charset of raw bytes."""
         value, own_label = self._joined(name)
+        if not own_label and (b"\x1b" in self._value or not self._value.isascii()):
+            # In JIS and Shift_JIS, half of a character can be a quote, a semicolon or a backslash: so decode first.
+            value = Parameters(to_text(self._value, label).encode()).raw(name)
         return decode_words(_decode(value, own_label) if own_label else to_text(value, label))
 
     def _joined(self, name: bytes) -> tuple[bytes, str]:

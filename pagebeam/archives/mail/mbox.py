@@ -23,7 +23,7 @@ _LEADING = re.compile(rb"(?:\xef\xbb\xbf)?[\s\0]*+")
 
 
 def is_separator(data: bytes, at: int) -> bool:
-    """Whether the line at `at` starts a message. Not every writer escapes the body lines that start with `From `."""
+    """Return whether the line at `at` starts a message. Not every writer escapes `From ` in a body."""
     if not (line := _FROM_LINE.match(data, at)):
         return False
     end = at + LOOKAHEAD - 64
@@ -37,13 +37,13 @@ def is_separator(data: bytes, at: int) -> bool:
 
 
 def first_line(head: bytes) -> int:
-    """The position past a byte order mark and blank lines."""
+    """Return the position past a byte order mark and blank lines."""
     leading = _LEADING.match(head)
     return leading.end() if leading else 0
 
 
 def read(source: Source, name: str, span: Span) -> Iterator[Record | Failure]:
-    """The messages that start in the span."""
+    """Yield the messages that start in the span."""
     if span.exact:
         span.started = span.start
         at = span.start + (0 if span.start else first_line(source.read(0, 4 * LOOKAHEAD)))
@@ -70,7 +70,7 @@ def read(source: Source, name: str, span: Span) -> Iterator[Record | Failure]:
 
 
 def _stated_end(source: Source, at: int, head: bytes) -> int:
-    """Where Content-Length ends the message, if the next one does start there; else 0. Such mboxes escape nothing."""
+    """Return where Content-Length ends the message if the next one starts there, or else 0."""
     blank = _BLANK_LINE.search(head)
     if not blank or not (stated := _CONTENT_LENGTH.search(head, 0, blank.end())) or int(stated[1]) > 32 * CHUNK:
         return 0
@@ -109,7 +109,7 @@ class _Extent:
             step = min(4 * step, CHUNK)
 
     def finish(self) -> int:
-        """The position of the next message, or of the end."""
+        """Return the position of the next message, or of the end."""
         for _ in self.chunks:
             pass
         return self._end

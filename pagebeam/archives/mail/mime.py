@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 
+from pagebeam.archives import sniff
 from pagebeam.archives.faults import too_large
 from pagebeam.archives.mail import transfer
 from pagebeam.archives.mail.fields import Fields, Parameters, first, split_header
@@ -11,6 +13,7 @@ from pagebeam.errors import LimitError
 from pagebeam.limits import MAX_BYTES
 
 MAX_DEPTH = 50
+MAX_TOTAL_DEPTH = 120  # with the levels of attached messages; one that lies deeper is listed, but not opened
 MAX_PARTS = 10_000
 MAX_HEADER = 1 << 20
 
@@ -22,14 +25,20 @@ _TOKEN = re.compile(rb"[\w-]+")
 _HEADER_END = re.compile(rb"\n(?:\r?\n|--)")
 _LIKELY_DELIMITER = re.compile(rb"^--(\S[^\r\n]{0,200})\r?\nContent-", re.MULTILINE | re.IGNORECASE)
 _ESCAPED_FROM = re.compile(rb"^>(?=>*+From )", re.MULTILINE)
+_EUDORA_START = re.compile(rb"\s*+<x-(html|flowed)\b[^>]{0,500}+>(?:\r?\n)?", re.IGNORECASE)
+_EUDORA_TAG = re.compile(rb"</?x-(?:html|flowed|sigsep|tab)>", re.IGNORECASE)
 _LINE = 2048  # no delimiter line is longer
 
 
 @dataclass(slots=True)
 class Part:
-    """`data` is a text's decoded bytes. An attachment has a `size` instead, and an attached message one child too."""
+    """A message or one of its parts.
+
+    A text has its bytes in `data`. An attachment has a `size` instead, and an attached message one child too.
+    """
 
     fields: Fields
+    header: bytes
     media_type: str
     parameters: Parameters
     disposition: Parameters
@@ -57,10 +66,18 @@ class _Budget:
     text: int = MAX_BYTES
 
 
-class _Parser:
-    """`_data[_at - 1]` is always the byte before the unread ones, so that a search for a line can start with "\\n"."""
+def _is_root_of(parent: Part, part: Part) -> bool:
+    return parent.media_type == "multipart/related" and not parent.children and b"content-location" in part.fields
 
-    def __init__(self, chunks: Iterator[bytes], escaped: bool, budget: _Budget) -> None:
+
+class _Parser:
+    """The reader of one message, which lies `outer_depth` levels deep in others.
+
+    `_data[_at - 1]` is always the byte before the unread ones, so that a search for a line can start with a line end.
+    """
+
+    def __init__(self, chunks: Iterator[bytes], escaped: bool, budget: _Budget, outer_depth: int = 0) -> None:
+        self._outer_depth = outer_depth
         self._chunks, self._escaped, self._budget = chunks, escaped, budget
         self._data, self._at, self._ended = b"\n", 1, False
         self._boundaries: list[bytes] = []
@@ -73,30 +90,42 @@ class _Parser:
             raise LimitError(f"the message's parts nest deeper than the limit of {MAX_DEPTH} levels")
         if self._budget.parts < 0:
             raise LimitError(f"the message has more than the limit of {MAX_PARTS:,} parts")
-        fields = self._header()
+        fields, header = self._header()
         content_type, disposition = first(fields, b"content-type"), first(fields, b"content-disposition")
         if stated := _MEDIA_TYPE.match(content_type):
             media_type = (stated[1] + b"/" + stated[2]).decode().lower()
         else:
             media_type = _MESSAGE[0] if parent and parent.media_type == "multipart/digest" else "text/plain"
-        part = Part(fields, media_type, Parameters(content_type), Parameters(disposition))
+        part = Part(fields, header, media_type, Parameters(content_type), Parameters(disposition))
         token = _TOKEN.search(first(fields, b"content-transfer-encoding"))
         encoding = token[0].decode().lower() if token else ""
 
         if media_type.startswith("multipart/"):
             self._multipart(part, part.parameters.raw(b"boundary").rstrip(), depth, encoding)
-        elif media_type in _MESSAGE:
+        elif media_type in _MESSAGE and self._outer_depth + depth < MAX_TOTAL_DEPTH:
             part.size = 0
             inner = self._measured(part, transfer.decoded(self._body(), encoding))
-            part.children.append(_Parser(inner, self._escaped, self._budget).part(depth + 1))
+            part.children.append(_Parser(inner, self._escaped, self._budget, self._outer_depth + depth + 1).part(0))
         elif disposition[:10].lower() != b"attachment" and self._is_text(part, parent):
-            self._keep(part, self._held_body(), encoding)
+            self._keep(part, self._held(self._body()), encoding)
+        elif media_type == "application/octet-stream" and parent and _is_root_of(parent, part):
+            self._unlabelled_root(part, encoding)
         else:
             part.size = sum(map(len, transfer.decoded(self._body(), encoding)))
         return part
 
+    def _unlabelled_root(self, part: Part, encoding: str) -> None:
+        """Read the root of a saved page as HTML if it is that: browsers label it by its URL's extension."""
+        pieces = transfer.decoded(self._body(), encoding)
+        head = next(filter(None, pieces), b"")
+        if sniff.is_html(head):
+            part.media_type = "text/html"
+            self._keep(part, self._held(chain([head], pieces)), "")
+        else:
+            part.size = len(head) + sum(map(len, pieces))
+
     def _is_text(self, part: Part, parent: Part | None) -> bool:
-        """Whether a part is for reading in place. One with a name is a file, unless no text came before it."""
+        """Return whether a part is for reading in place. One with a name is a file, unless no text came before it."""
         if part.media_type not in _TEXT:
             return parent is None and part.media_type.startswith("text/") and not part.named
         if not self._has_text or parent is None or parent.media_type == "multipart/alternative":
@@ -112,11 +141,14 @@ class _Parser:
         if self._escaped and b">From " in data:
             data = _ESCAPED_FROM.sub(b"", data)
         part.data, self._has_text = transfer.decoded_text(data, encoding), True
+        if eudora := _EUDORA_START.match(part.data):  # Eudora keeps one part of a message, and marks its type so
+            part.data = _EUDORA_TAG.sub(b"", part.data[eudora.end() :])
+            part.media_type = "text/html" if eudora[1].lower() == b"html" else part.media_type
 
     def _multipart(self, part: Part, boundary: bytes, depth: int, encoding: str) -> None:
         level = len(self._boundaries)
         self._boundaries.append(boundary or b"\n")  # no line equals that
-        preamble = self._held_body()
+        preamble = self._held(self._body())
         while self._delimiter == (level, False):
             part.children.append(self.part(depth + 1, part))
         self._boundaries.pop()
@@ -130,7 +162,7 @@ class _Parser:
             preamble = transfer.decoded_text(preamble, encoding)
         if (likely := _LIKELY_DELIMITER.search(preamble)) and depth < 4:
             self._budget.text += len(preamble)
-            inner = _Parser(iter([preamble]), self._escaped, self._budget)
+            inner = _Parser(iter([preamble]), self._escaped, self._budget, self._outer_depth)
             inner._multipart(part, likely[1].rstrip(), depth + 1, "")
             self._has_text |= inner._has_text
         else:
@@ -150,19 +182,19 @@ class _Parser:
         else:
             self._data, self._at = self._data[self._at - 1 :] + chunk, 1
 
-    def _header(self) -> Fields:
+    def _header(self) -> tuple[Fields, bytes]:
         while not _HEADER_END.search(self._data, self._at - 1, self._at + MAX_HEADER):
             if len(self._data) - self._at > MAX_HEADER:
                 raise LimitError(f"the message has a header larger than the limit of {MAX_HEADER >> 20} MiB")
             if self._ended:
                 break
             self._read_more()
-        fields, self._at = split_header(self._data, self._at)
-        return fields
+        fields, header, self._at = split_header(self._data, self._at)
+        return fields, header
 
-    def _held_body(self) -> bytes:
+    def _held(self, body: Iterator[bytes]) -> bytes:
         pieces = []
-        for piece in self._body():
+        for piece in body:
             self._budget.text -= len(piece)
             if self._budget.text < 0:
                 raise too_large("the message's text")
@@ -170,7 +202,7 @@ class _Parser:
         return b"".join(pieces)
 
     def _body(self) -> Iterator[bytes]:
-        """The bytes up to the next delimiter of any open multipart, in pieces of whole lines."""
+        """Yield the bytes up to the next delimiter of any open multipart, in pieces of whole lines."""
         while True:
             if not self._ended and len(self._data) - self._at < 4 * _LINE:
                 self._read_more()

@@ -17,7 +17,7 @@ _TELLING_FIELDS = {b"from", b"to", b"subject", b"received", b"return-path", b"me
 
 
 def is_mbox(head: bytes, name: str, suffix: str) -> bool:
-    """A file that is named as an mbox is one even if its first separator is missing or damaged."""
+    """Return whether a file is an mbox. One that is named so may have a missing or damaged first separator."""
     text = _with_newlines(head)
     if suffix in _MBOX_SUFFIXES:
         return is_message(head, name, suffix) or any(
@@ -28,7 +28,7 @@ def is_mbox(head: bytes, name: str, suffix: str) -> bool:
 
 
 def is_message(head: bytes, name: str, suffix: str) -> bool:
-    """Whether a file starts with a mail header. One known field is enough where its name or place promises mail."""
+    """Return whether a file starts with a mail header. One known field will do if its name or place promises mail."""
     text = _with_newlines(head)
     header = text[_extent(text)[0] :].partition(b"\n\n")[0].partition(b"\n\r\n")[0]
     if suffix in ("eml", "emlx", "mht", "mhtml", *_MBOX_SUFFIXES) or maildir.folder_of(name) is not None:
@@ -53,7 +53,7 @@ def read_message(source: Source, head: bytes, name: str) -> Record:
 
 
 def _has_bare_returns(head: bytes) -> bool:
-    """Whether lines end in CR alone, as on the classic Mac OS."""
+    """Return whether lines end in CR alone, as on the classic Mac OS."""
     lines = head[:LOOKAHEAD].rstrip()
     return b"\r" in lines and b"\n" not in lines
 
@@ -63,7 +63,7 @@ def _with_newlines(head: bytes) -> bytes:
 
 
 def _extent(head: bytes) -> tuple[int, int | None]:
-    """The start of a lone message, and its length where the first line states it, as in Apple Mail's .emlx."""
+    """Return where a lone message starts, and its length if the first line states it, as in Apple Mail's .emlx."""
     if stated := _EMLX.match(head):
         return stated.end(), int(stated[1])
     start = mbox.first_line(head)

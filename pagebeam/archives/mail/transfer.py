@@ -13,7 +13,7 @@ _BASE64_THEN_TEXT = re.compile(rb"\s*+(?:[A-Za-z0-9+/=]++[ \t]*+(?:\r?\n|\Z))*+"
 
 
 def decoded(pieces: Iterable[bytes], encoding: str) -> Iterator[bytes]:
-    """The decoded form of a body that comes in pieces of whole lines."""
+    """Yield the decoded form of a body that comes in pieces of whole lines."""
     if encoding == "base64":
         return _base64_stream(pieces)
     if encoding == "quoted-printable":
@@ -22,7 +22,7 @@ def decoded(pieces: Iterable[bytes], encoding: str) -> Iterator[bytes]:
 
 
 def decoded_text(data: bytes, encoding: str) -> bytes:
-    r"""A text's bytes. A list server may add a footer to base64 as it is, and a gateway may decode but keep the label.
+    r"""Return a text's bytes. A list may add a plain footer to base64, and a gateway may decode but keep the label.
 
     >>> decoded_text(b"SGku\n\n-- \nThe list\n", "base64"), decoded_text(b"Not encoded, after all.", "base64")
     (b'Hi.\n-- \nThe list\n', b'Not encoded, after all.')
@@ -35,7 +35,7 @@ def decoded_text(data: bytes, encoding: str) -> bytes:
 
 
 def from_base64(data: bytes) -> bytes:
-    """Padding may be missing, or stand in the middle."""
+    """Return the decoded bytes. Padding may be missing, or stand in the middle."""
     return b"".join(_base64_stream([data]))
 
 

@@ -8,18 +8,19 @@ PART_SEPARATOR = "\n<!--next part-->\n"  # stands between the inline parts of a 
 
 @dataclass(frozen=True, slots=True)
 class Attachment:
-    """A file attached to a message. `size` is in bytes, once its transfer encoding is undone."""
+    """A file attached to a message. `size` is in bytes, once its transfer encoding is undone, if it is known."""
 
     name: str | None
     media_type: str
-    size: int
+    size: int | None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Message:
     """The headers of a mail message. `sent_at` is aware, in the Date header's own zone.
 
-    `forwarded` is the bodies of the messages that it carries, each as (media type, decoded body).
+    `forwarded` has two texts for each attached message, each as (media type, text): its From, Date and Subject lines,
+    and its body.
     """
 
     subject: str | None = None

@@ -16,6 +16,8 @@ _LONGEST_FILLER = 200  # a paragraph between two notices, such as an address or 
 _MOST_FILLER = 400
 _LEAST_MESSAGE = 40  # above a notice that no rule sets apart; with less, the notice is what the sender has to say
 _WRAPPED_LINE = 50
+_MOST_DOUBTFUL = 300
+_LARGEST_DOUBTFUL_SHARE = 0.08
 
 _PERSONAL = re.compile(r"(?:^| )(?:i|i'm|i've|i'd|i'll|ich|je|j'ai) |^p\.? ?s\b")
 _PATCH_LINES = ("@@ ", "+++ ", "diff -", "+\t", "-\t")
@@ -30,9 +32,14 @@ class _Paragraph(NamedTuple):
     rule: int | None  # the line of the rule above it
 
 
-def footer_start(lines: Sequence[str], start: int, end: int) -> int:
-    """Return the line at which the notices at the end of `lines[start:end]` begin, or `end` if there are none."""
+def footer_start(lines: Sequence[str], start: int, end: int, shows_rules: bool) -> int:
+    """Return the line at which the notices at the end of `lines[start:end]` begin, or `end` if there are none.
+
+    `shows_rules` says that the lines would show a rule if the message had one, as plain text does. Without a rule only
+    the wording speaks for a notice, which is too little to take a large share of a message.
+    """
     cut, filler, in_footer_section = end, 0, False
+    certain_cut = end
     for paragraph in _paragraphs_upwards(lines, start, end):
         text, rule = paragraph.text, paragraph.rule
         own_lines = lines[paragraph.start : paragraph.end]
@@ -42,29 +49,33 @@ def footer_start(lines: Sequence[str], start: int, end: int) -> int:
             break
         is_personal = bool(_PERSONAL.search(text))
         is_alone = start > 0 and not any(lines[start : paragraph.start])  # all that follows a quotation
-        if _is_disclaimer(text) or (not is_personal and _is_notice(paragraph, cut < end and not filler, is_alone)):
+        is_disclaimer = _is_disclaimer(text)
+        if is_disclaimer or (not is_personal and _is_notice(paragraph, cut < end and not filler, is_alone)):
             if rule is not None:
                 cut = rule
-            elif _is_disclaimer(text) or cut < end or sum(map(len, lines[: paragraph.start])) >= _LEAST_MESSAGE:
+            elif is_disclaimer or cut < end or sum(map(len, lines[: paragraph.start])) >= _LEAST_MESSAGE:
                 cut = _first_notice_line(lines, paragraph)
-                if cut > paragraph.start:
-                    break
             else:
+                break
+            certain_cut = cut if is_disclaimer or is_alone or rule is not None else certain_cut
+            if cut > paragraph.start:
                 break
             filler, in_footer_section = 0, rule is None
         elif not filler and _is_link_to_list(lines, paragraph):
             cut = paragraph.start
         elif rule is not None and not filler and not is_personal and _is_advertisement(lines, paragraph, start, cut):
-            cut = rule
+            cut = certain_cut = rule
         else:
             filler += len(text)
             if is_personal or len(text) > _LONGEST_FILLER or filler > _MOST_FILLER or text.startswith(CLOSINGS):
                 break
             if rule is not None:
                 if in_footer_section and filler <= _LONGEST_FILLER and _is_divider(lines, rule):
-                    cut, filler = rule, 0
+                    cut, certain_cut, filler = rule, rule, 0
                 in_footer_section = False
-    return cut
+    doubtful = sum(map(len, lines[cut:certain_cut]))
+    is_large = doubtful > _MOST_DOUBTFUL and doubtful > _LARGEST_DOUBTFUL_SHARE * sum(map(len, lines))
+    return certain_cut if shows_rules and is_large else cut
 
 
 def _paragraphs_upwards(lines: Sequence[str], first: int, end: int) -> Iterator[_Paragraph]:

@@ -118,7 +118,7 @@ def _label(line: str) -> str | None:
 
 
 def _header(lines: Sequence[str], quoted: Sequence[bool], first: int, at: int, purpose: Purpose) -> range | None:
-    """Return the lines that introduce an earlier message, if the line `at` is one. They start no sooner than `first`."""
+    """Return the lines that introduce an earlier message, if the line `at` is one. They start at `first` or later."""
     line = lines[at]
     if _GROUPWISE.match(line):
         return range(at, at + 1)

@@ -13,8 +13,13 @@ CONTENT, QUOTE, SIGNATURE, FOOTER, OTHER = "content", "quote", "signature", "foo
 
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _GREETING = re.compile(r"(?i)\s*(?:(?:hi|hello|hey|dear|hallo|bonjour|hola)\b[\w ]{0,30}[,!.]?|[\w ]{1,25},)\s*$")
-_STAMP_STARTS = ("-----BEGIN PGP SIG", "-------------- next part", "[[alternative ", "[Non-text portions", "--- Comment #")
-_STUB_FIELDS = ("A non-text ", "An HTML ", "An embedded ", "Name:", "Type:", "Size:", "Desc:", "URL", "Url", "From:")
+_STAMP_STARTS = (
+    "-----BEGIN PGP SIG",
+    "-------------- next part",
+    "[[alternative ",
+    "[Non-text portions",
+    "--- Comment #",
+)
 _STAMP_HINT = re.compile(r"\s?[-\[]")
 _LONGEST_ANNOUNCEMENT = 600  # characters in which a sender says that the answers are below
 
@@ -24,16 +29,16 @@ def split_lines(text: str) -> list[str]:
     return [line if line == "-- " else line.rstrip() for line in text.split("\n")]
 
 
-def judge_lines(lines: Sequence[str], purpose: Purpose) -> list[str]:
+def judge_lines(lines: Sequence[str], purpose: Purpose, is_plain: bool = True) -> list[str]:
     r"""Return the region of each line.
 
     >>> judge_lines(split_lines("Otto wrote:\n> Is it far?\nNo.\n-- \nIda"), Purpose.REPLY)
     ['quote', 'quote', 'content', 'signature', 'signature']
     """
     history, forward_start = find_history(lines, purpose)
-    regions = _judged(lines, history, forward_start)
+    regions = _judged(lines, history, forward_start, is_plain)
     if history and _history_holds_the_message(lines, regions, history):
-        regions = _judged(lines, [], history[0].start)
+        regions = _judged(lines, [], history[0].start, is_plain)
     return regions if has_words(_content(lines, regions)) else [CONTENT] * len(lines)
 
 
@@ -46,7 +51,7 @@ def _content(lines: Sequence[str], regions: Sequence[str]) -> str:
     return "\n".join([line for line, region in zip(lines, regions, strict=True) if region == CONTENT])
 
 
-def _judged(lines: Sequence[str], history: Sequence[range], forward_start: int) -> list[str]:
+def _judged(lines: Sequence[str], history: Sequence[range], forward_start: int, is_plain: bool) -> list[str]:
     regions = [CONTENT] * len(lines)
 
     def mark(places: range, region: str) -> None:
@@ -63,7 +68,7 @@ def _judged(lines: Sequence[str], history: Sequence[range], forward_start: int) 
         if not any(lines[start:end]):
             continue
         if is_last:
-            cut = footer_start(lines, start, end)
+            cut = footer_start(lines, start, end, shows_rules=is_plain)
             mark(range(cut, end), FOOTER)
             end = cut
         is_forward = start >= forward_start
@@ -84,7 +89,7 @@ def _passages(regions: Sequence[str], forward_start: int) -> Iterator[tuple[int,
 
 
 def _stamps(lines: Sequence[str]) -> Iterator[range]:
-    """Yield what software has put among the sender's words: PGP's armour, and the stubs of parts that a list removed."""
+    """Yield what software has put among the sender's words: PGP's armour, and stubs for removed parts."""
     end = 0
     for start, line in enumerate(lines):
         if start < end or not _STAMP_HINT.match(line) or not line.lstrip().startswith(_STAMP_STARTS):
@@ -96,8 +101,10 @@ def _stamps(lines: Sequence[str]) -> Iterator[range]:
             if end == len(lines) or "END PGP" not in lines[end]:
                 continue
             end += 1
-        elif "PGP SIGNED" in line or ("next part" in line and "scrubbed" in "".join(lines[end : end + 1])):
-            while end < len(lines) and lines[end].startswith(("Hash:", *_STUB_FIELDS)):
+        elif "".join(lines[end : end + 1]).startswith("Hash:"):
+            end += 1
+        elif "".join(lines[end : end + 1]).endswith(" scrubbed..."):
+            while end < len(lines) and lines[end] and not lines[end].startswith("--"):
                 end += 1
         yield range(start, end)
 

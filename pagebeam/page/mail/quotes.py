@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from pagebeam.page.mail.phrases import WROTE, has_any
 
-DATE_OR_TIME = re.compile(r"\d(?:\d?[:h]\d\d|\d{0,3}[-/.年년] ?\d\d?[-/.月월] ?\d|\d?[.,]? (?:\w{2,10}\.?,? ){0,3}(?:19|20)\d\d\b)")
+DATE_OR_TIME = re.compile(
+    r"\d(?:\d?[:h]\d\d|\d{0,3}[-/.年년] ?\d\d?[-/.月월] ?\d|\d?[.,]? (?:\w{2,10}\.?,? ){0,3}(?:19|20)\d\d\b)"
+)
 ADDRESS = re.compile(r"[\w.]@\w|<\S+ at \S+>")
 
 _LONGEST_ATTRIBUTION = 300  # characters

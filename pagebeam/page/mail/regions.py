@@ -19,7 +19,8 @@ _HEADER, _NAV = "header", "nav"
 _MARKED_BY_CLIENTS = {
     QUOTE: """blockquote[type=cite i], blockquote.gmail_quote, blockquote.protonmail_quote, .yahoo_quoted,
         .zmail_extra blockquote, blockquote#isReplyContent,
-        blockquote#replyBlockquote, blockquote.front-blockquote, div[name=quote], #MAC_OUTLOOK_ATTRIBUTION_BLOCKQUOTE""",
+        blockquote#replyBlockquote, blockquote.front-blockquote, div[name=quote],
+        #MAC_OUTLOOK_ATTRIBUTION_BLOCKQUOTE""",
     SIGNATURE: """.gmail_signature, [data-smartmail=gmail_signature], .moz-signature, div#Signature,
         #ms-outlook-mobile-signature, .protonmail_signature_block, #composer_signature, .front-signature""",
     _HEADER: "#divRplyFwdMsg, div[style*='border-top:solid'][style*='padding:3.0pt']",
@@ -71,7 +72,7 @@ def plain_markup(text: str, subject: str | None = None, is_reply: bool = False) 
 
 
 def mark_tree(tree: LexborHTMLParser) -> None:
-    """Set `pbregion` on the elements that mail clients mark as a quotation, a signature or an earlier message's header."""
+    """Set `pbregion` on what mail clients mark as a quotation, a signature or an earlier message's header."""
     for region in (SIGNATURE, _HEADER, QUOTE):
         for node in tree.css(_MARKED_BY_CLIENTS[region]):
             node.attrs["pbregion"] = region
@@ -81,7 +82,7 @@ def judge_blocks(blocks: Sequence[MailBlock], subject: str | None = None, is_rep
     """Return the region of each block of an HTML message. The blocks are written as plain text, and judged as that."""
     purpose = purpose_of(subject, is_reply)
     lines, places = _as_lines(blocks)
-    judged = judge_lines(lines, purpose)
+    judged = judge_lines(lines, purpose, is_plain=False)
     regions = []
     for place in places:
         worded = [judged[at] for at in place if has_words(lines[at])] or [judged[place.start]]
@@ -151,7 +152,9 @@ def _is_all_links(block: MailBlock) -> bool:
 
 def _is_menu_line(block: MailBlock) -> bool:
     items = block.text.replace("·", "|").replace("•", "|").split("|")
-    return len(items) >= _LEAST_MENU_ITEMS and len(block.text) <= _LONGEST_MENU_ITEM * len(items) and _is_all_links(block)
+    return (
+        len(items) >= _LEAST_MENU_ITEMS and len(block.text) <= _LONGEST_MENU_ITEM * len(items) and _is_all_links(block)
+    )
 
 
 def forwarded_texts(forwarded: Iterable[tuple[str, str]]) -> list[str]:

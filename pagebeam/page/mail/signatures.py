@@ -17,6 +17,7 @@ _PHONE = re.compile(r"(?<![\w/.:-])(?:\+\d{1,3}|\(?\d{2,5}\)?)(?:[ ./()-]{1,3}\d
 _DATE = re.compile(r"\b(?:\d\d?[-/.]\d\d?[-/.]\d{4}|\d{4}[-/.]\d\d[-/.]\d\d)\b")
 _ONLINE = re.compile(r"\w@\w|://|www\.")
 _NAME = re.compile(r"\s*+[-*]*+ ?([^\W\d_][^\W\d]*+[.'-]*+(?: ?[^\W\d]++[.'-]*+){1,4})\*?(?:$|\s*[,|/<(–]|\s\s|\t| - )")
+_NOT_IN_A_NAME = re.compile(r"[\d@|/]")
 _NAME_PARTICLES = {"de", "van", "von", "der", "den", "da", "di", "del", "la", "le", "bin"}
 _CODE = re.compile(r"[{}$]|;$|==|^\s*(?:at |[-+*•] |\d+[.)] )|^[A-Z][a-z]+(?:-[a-z]+)*-by: ")
 _REMARK = re.compile(r"\bI\b|\?$")
@@ -45,7 +46,12 @@ def _ruled_card_start(lines: Sequence[str], first: int, end: int) -> int:
     """Return the rule below which a name and a way of contact stand, or else `end`. A motto may follow them."""
     tail = [at for at in range(first, end) if lines[at]][-_MOST_LINES:]
     for index, at in enumerate(tail[1:-1], 1):
-        if RULE.match(lines[at]) and lines[at + 1] and _is_name(lines[at + 1]) and not lines[tail[index - 1]].endswith(":"):
+        if (
+            RULE.match(lines[at])
+            and lines[at + 1]
+            and _is_name(lines[at + 1])
+            and not lines[tail[index - 1]].endswith(":")
+        ):
             below = [lines[inner] for inner in tail[index + 1 :]]
             has_contact = any("@" in line or _has_phone(line) for line in below[:4])
             if has_contact and sum(len(line.strip()) for line in below) <= _MOST_CHARACTERS // 2:
@@ -81,7 +87,10 @@ def _names_a_device(line: str) -> bool:
 
 
 def _card_start(lines: Sequence[str], first: int, end: int) -> int:
-    """Return where a name starts that only a title, an address and ways of contact follow, or else `end`."""
+    """Return where a name starts that only a title, an address and ways of contact follow, or else `end`.
+
+    A name right below "Regards," is the end of the sender's words, and the card starts below it.
+    """
     card: list[int] = []
     above = None
     for at in range(end - 1, first - 1, -1):
@@ -101,7 +110,10 @@ def _card_start(lines: Sequence[str], first: int, end: int) -> int:
     has_phone = any(map(_has_phone, texts))
     is_card = (has_phone and len(texts) >= 2) or (len(texts) >= 3 and any(map(_ONLINE.search, texts)))
     is_directory = sum(_is_name(text) and bool(_PHONE.search(text) or "@" in text) for text in texts) > 2
-    return card[start] if is_card and not is_directory else end
+    if not is_card or is_directory:
+        return end
+    signs_off = start == 0 and above.strip().lower().startswith(CLOSINGS) and not _NOT_IN_A_NAME.search(texts[0])
+    return card[start + 1] if signs_off else card[start]
 
 
 def _fits_a_card(line: str) -> bool:

@@ -96,14 +96,14 @@ def test_attachments_are_listed_and_forwarded_text_is_kept(tmp_path):
         Attachment("é.png", "image/png", 3),
         Attachment(None, "message/rfc822", len(message())),
     )
-    assert record.message.forwarded == (("text/plain", "Hello.\n"),)
+    assert record.message.forwarded == (("text/plain", "From: Ida <ida@example.org>"), ("text/plain", "Hello.\n"))
 
 
 def test_nesting_past_the_limit_is_one_error(tmp_path):
     deep = b"".join(b"Content-Type: multipart/mixed; boundary=%d\n\n--%d\n" % (n, n) for n in range(5000))
     carried = b"Content-Type: message/rfc822\n\n" * 5000
     data = b"".join(SEPARATOR + mime(entity) + b"\n" for entity in (deep, carried, PLAIN))
-    assert outcomes(read(tmp_path / "a", data)) == ["!limit", "!limit", "page"]
+    assert outcomes(read(tmp_path / "a", data)) == ["!limit", "page", "page"]
 
 
 def test_mhtml_is_its_root_document(tmp_path):

@@ -1,0 +1,1 @@
+"""Outlook's files: PST and OST stores, and `.msg` messages."""
