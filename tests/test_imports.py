@@ -64,7 +64,7 @@ def test_archives_know_nothing_of_trees():
 def test_beam_stays_in_its_layers():
     users = {module for module in MODULES if any(name.startswith("apache_beam") for name in imports(module))}
     assert {str(module) for module in users if module.parts[0] not in ("transforms", "pipelines")} == {
-        str(Path("storage/object_stores.py"))
+        str(Path("storage/object_stores/beam.py"))
     }
 
 

@@ -3,6 +3,7 @@
 Readers are imported when a file needs them, because most jobs need only one.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -14,6 +15,9 @@ from pagebeam.archives.opened import Opened, Sample
 from pagebeam.archives.record import Item, Record, Skip
 from pagebeam.archives.web import framing, heads
 from pagebeam.limits import MAX_BYTES
+
+_JSON_OBJECT_START = re.compile(rb"(?:\s|\xef\xbb\xbf)*+\{")
+PARQUET_MAGIC = b"PAR1"
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +55,7 @@ def _is_arc(sample: Sample) -> bool:
 
 
 def _read_web(dialect: heads.Dialect, file: Opened) -> Iterator[Item]:
-    return framing.read_plain(file.source, dialect, file.name, file.span, file.options.plain_text)
+    return framing.read_plain(file.source, dialect, file.name, file.span, file.options)
 
 
 def _is_zip(sample: Sample) -> bool:
@@ -85,6 +89,39 @@ def _is_compressed_again(sample: Sample) -> bool:
 
 def _read_compressed_again(file: Opened) -> Iterator[Item]:
     return file.read_inner(file.source, file.name)
+
+
+def _is_parquet(sample: Sample) -> bool:
+    if not sample.head.startswith(PARQUET_MAGIC):
+        return False
+    from pagebeam.archives.tables import parquet
+
+    return parquet.has_pages(sample)
+
+
+def _read_parquet(file: Opened) -> Iterator[Item]:
+    from pagebeam.archives.tables import parquet
+
+    return parquet.read(file)
+
+
+def could_be_json_lines(sample: Sample) -> bool:
+    """Return whether a file starts with a JSON object, or is named as JSON Lines."""
+    return sample.suffix in JSON_LINES.suffixes or _JSON_OBJECT_START.match(sample.head) is not None
+
+
+def _is_json_lines(sample: Sample) -> bool:
+    if not could_be_json_lines(sample):
+        return False
+    from pagebeam.archives.tables import json_lines
+
+    return json_lines.has_pages(sample)
+
+
+def _read_json_lines(file: Opened) -> Iterator[Item]:
+    from pagebeam.archives.tables import json_lines
+
+    return json_lines.read(file)
 
 
 def _is_html(sample: Sample) -> bool:
@@ -146,8 +183,10 @@ TAR = Format("tar", ("tar", "tgz"), _is_tar, _read_tar)
 HTML = Format("HTML", ("html", "htm", "xhtml", "xhtm", "shtml", "shtm"), _is_html, _read_html, one_page=True)
 MBOX = Format("mbox", ("mbox", "mbx"), _is_mbox, _read_mbox, splittable=True)
 MESSAGE = Format("mail, MHTML", ("eml", "emlx", "mht", "mhtml"), _is_message, _read_message, one_page=True)
+PARQUET = Format("Parquet", ("parquet",), _is_parquet, _read_parquet, splittable=True, random_access=True)
+JSON_LINES = Format("JSON Lines", ("jsonl", "ndjson"), _is_json_lines, _read_json_lines, splittable=True)
 COMPRESSED_AGAIN = Format("", (), _is_compressed_again, _read_compressed_again)
 EMPTY = Format("", (), lambda sample: not sample.head, _read_empty)
 
 # The first format that recognises a file reads it.
-FORMATS = (WARC, ARC, ZIP, TAR, COMPRESSED_AGAIN, HTML, MBOX, MESSAGE, EMPTY)
+FORMATS = (WARC, ARC, PARQUET, ZIP, TAR, COMPRESSED_AGAIN, JSON_LINES, HTML, MBOX, MESSAGE, EMPTY)

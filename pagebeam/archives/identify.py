@@ -24,17 +24,22 @@ _HINTS = (
     ((b"\xff\xfe", b"\xfe\xff"), "UTF-16 or UTF-32 text: save it as UTF-8"),
     (b"version https://git-lfs", "a Git LFS pointer: fetch the file itself"),
     ((b"WARC/1.0\r\r", b"WARC/1.1\r\r"), "a WARC file whose line ends were converted: copy it again, as binary"),
+    ((b"[{", b"[\n", b"[\r"), "perhaps a JSON array: write each row on a line of its own, as JSON Lines"),
     (b"%PDF", "a PDF document"),
 )
 
 
 @dataclass(frozen=True, slots=True)
 class Identified:
-    """A file's `format`, which is None if it is unknown, and its first bytes, decompressed by `codec`."""
+    """A file's `format`, which is None if it is unknown, and its first bytes, decompressed by `codec`.
+
+    An unknown file keeps its `sample`, from which a message can say what it is.
+    """
 
     format: Format | None
     head: bytes
     codec: Codec | None = None
+    sample: Sample | None = None
 
     @property
     def dialect(self) -> Dialect | None:
@@ -55,7 +60,7 @@ def identify(raw: Source, name: str, options: ReadOptions) -> Identified:
         members = Members(raw, codec, release=False)
         source = Stream(iter(lambda: members.chunk(_HEAD_BYTES // 16), b""))
     head = source.read(0, _HEAD_BYTES)
-    sample = Sample(head, name, _suffix_of(name), options)
+    sample = Sample(source, head, name, _suffix_of(name), options)
     found = next((format for format in FORMATS if format.recognise(sample)), None)
     if found not in (None, formats.EMPTY):
         return Identified(found, head, codec)
@@ -68,7 +73,7 @@ def identify(raw: Source, name: str, options: ReadOptions) -> Identified:
             return damaged
     if damage and len(head) < TOO_SHORT_TO_TELL:
         raise damage
-    return Identified(found, head, codec)
+    return Identified(found, head, codec, sample)
 
 
 def promises_archive(url: str) -> bool:
@@ -100,8 +105,29 @@ def _past_damage(raw: Source, codec: Codec | None, head: bytes, format: Format) 
     return Identified(format, head) if not codec and near.search(dialect.next, 0)[1] else None
 
 
-def describe_unknown(head: bytes) -> str:
+def describe_unknown(found: Identified) -> str:
     """Return the message for a file of no known format, with what it seems to be."""
-    hint = next((f"; it is {hint}" for magic, hint in _HINTS if head.startswith(magic)), "")
+    if found.sample and (table := _describe_table(found.sample)):
+        return table
+    hint = next((f"; it is {hint}" for magic, hint in _HINTS if found.head.startswith(magic)), "")
     names = ", ".join(format.name for format in FORMATS if format.name)
     return f"this is not a {' or '.join(names.rsplit(', ', 1))} file{hint}"
+
+
+def _describe_table(sample: Sample) -> str | None:
+    """Return the message for a table that lacks the HTML column, or None if the file is no table."""
+    from pagebeam.archives.tables import columns, json_lines, parquet
+
+    if sample.head.startswith(formats.PARQUET_MAGIC):
+        names = parquet.column_names(sample.source)
+    elif formats.could_be_json_lines(sample) and not sample.source.earliest:
+        names = json_lines.first_keys(sample.source, sample.options)
+        if not names and sample.head.lstrip().startswith(b"{"):
+            return "no line of this file is a whole JSON object: write each row on one line, as JSON Lines"
+    else:
+        return None
+    if not names:
+        return None
+    return (
+        f"this table has {columns.describe_missing(sample.options.html_column, names)}: choose one with --html-column"
+    )

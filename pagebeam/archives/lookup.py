@@ -2,17 +2,18 @@
 
 import os
 import re
+from contextlib import closing, nullcontext
 from dataclasses import replace
 
 from pagebeam.archives import formats
 from pagebeam.archives.faults import too_large
-from pagebeam.archives.identify import identify
+from pagebeam.archives.identify import Identified, describe_unknown, identify
 from pagebeam.archives.options import DEFAULT_OPTIONS, ReadOptions
 from pagebeam.archives.record import Failure, Record, Skip
 from pagebeam.archives.span import Span
 from pagebeam.archives.unpacking import Unpacker
 from pagebeam.limits import MAX_BYTES
-from pagebeam.storage.byte_sources import Source
+from pagebeam.storage.byte_sources import Source, saved
 from pagebeam.storage.errors import DamageError, InputError
 from pagebeam.storage.files import DEFAULT_STORAGE, Storage
 from pagebeam.storage.redaction import is_url, redact
@@ -25,7 +26,8 @@ def read_record(
 
     A record that cannot be decoded, or a damaged stretch, comes back as it is stored, with the `content_type`
     `application/octet-stream`. `source` may be a URL with its credentials put back. Raises `InputError` when the file
-    is gone or has changed, and `LimitError` when the stored bytes are past the limit.
+    is gone or has changed, and `LimitError` when the stored bytes are past the limit. `options` names a
+    table's columns, and `storage` an object store's endpoint and credentials.
     """
     source = os.fspath(source)
     shown, options = redact(source), replace(options, plain_text=True)
@@ -53,15 +55,18 @@ def _on_disk(path: str) -> str:
 def _find(raw: Source, name: str, inside: str, offset: int, length: int, options: ReadOptions) -> Record:
     found = identify(raw, name, options)
     if inside:
-        if found.format in (formats.ZIP, formats.TAR) and not found.codec:
-            from pagebeam.archives.containers import tar_members, zip_members
-
-            for member in zip_members(raw) if found.format is formats.ZIP else tar_members(raw):
-                if isinstance(member.content, Source) and f"{inside}!".startswith(step := f"!{member.name}" + "!"):
-                    return _find(member.content, name + step[:-1], inside[len(step) - 1 :], offset, length, options)
-        raise InputError(f"{name} has no member {inside[1:]!r} that can be read by position")
+        return _find_in_member(raw, found, name, inside, offset, length, options)
+    if not found.format:
+        raise InputError(f"cannot read {name}: {describe_unknown(found)}")
     item = None
-    if offset >= 0 and found.format not in (None, formats.ZIP, formats.TAR):
+    if found.format is formats.PARQUET and not found.codec:
+        from pagebeam.archives.tables import parquet
+
+        with saved(raw.chunks()) if raw.size is None else nullcontext(raw) as table:
+            item = parquet.read_row(table, name, offset, options)
+        if isinstance(item, Failure):  # a row has no stored bytes of its own
+            raise InputError(f"row {offset} of {name} cannot be read: {item.message}")
+    elif offset >= 0 and found.format not in (formats.ZIP, formats.TAR):
         item = next(Unpacker(options).read(raw, found, name, Span(offset, offset + 1)), None)
     if isinstance(item, Failure) and (item.offset, item.length) == (offset, length):
         if length > MAX_BYTES:
@@ -73,3 +78,21 @@ def _find(raw: Source, name: str, inside: str, offset: int, length: int, options
     if isinstance(item, Record) and item.offset == offset and abs((item.length or 0) - length) <= 4:
         return item  # some indexes count the line ends after a record
     raise InputError(f"{name} has no record of {length} bytes at offset {offset}: has the file changed?")
+
+
+def _find_in_member(
+    raw: Source, found: Identified, name: str, inside: str, offset: int, length: int, options: ReadOptions
+) -> Record:
+    """Find a record in a zip or tar file. `inside` is the rest of its `source`, from the "!" on."""
+    from pagebeam.archives import containers, members, rendered_text
+
+    if found.format in (formats.ZIP, formats.TAR) and not found.codec:
+        for member in containers.zip_members(raw) if found.format is formats.ZIP else containers.tar_members(raw):
+            step = f"!{member.name}"
+            if isinstance(member.content, Source) and f"{inside}!".startswith(f"{step}!"):
+                record = _find(member.content, name + step, inside.removeprefix(step), offset, length, options)
+                if not members.is_wacz(name):
+                    return record
+                with closing(rendered_text.RenderedTexts(raw)) as texts:
+                    return texts.added_to(record)
+    raise InputError(f"{name} has no member {inside[1:]!r} that can be read by position")

@@ -2,20 +2,33 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import closing
 
 from pagebeam.archives import containers
 from pagebeam.archives.faults import failure
 from pagebeam.archives.opened import Opened
 from pagebeam.archives.record import Failure, Item, Record, without_place
+from pagebeam.archives.rendered_text import RenderedTexts
 from pagebeam.storage import maildir
 from pagebeam.storage.errors import DamageError
 
-_WACZ_INDEX = re.compile(r"(?i:\.wacz)!(?:datapackage[\w-]*\.json|(?:indexes|pages|logs)/[^!]*)$")  # holds no record
+_WACZ_INDEX = re.compile(r"datapackage[\w-]*\.json|(?:indexes|pages|logs)/.*")  # the members that hold no record
 
 
 def read_zip(file: Opened) -> Iterator[Item]:
-    """Return the items of each member of a zip file."""
-    return _read_members(file, containers.zip_members(file.source))
+    """Yield the items of each member of a zip file. The pages of a WACZ get their rendered text."""
+    members = containers.zip_members(file.source)
+    if not is_wacz(file.name):
+        yield from _read_members(file, members)
+        return
+    with closing(RenderedTexts(file.source)) as texts:
+        for item in _read_members(file, (member for member in members if not _WACZ_INDEX.fullmatch(member.name or ""))):
+            yield texts.added_to(item) if isinstance(item, Record) else item
+
+
+def is_wacz(name: str) -> bool:
+    """Return whether a zip file is named as a WACZ."""
+    return re.search(r"\.wacz(?:[?&][^!]*)?$", name, re.IGNORECASE) is not None
 
 
 def read_tar(file: Opened) -> Iterator[Item]:
@@ -34,7 +47,7 @@ def _read_members(file: Opened, members: Iterator[containers.Member]) -> Iterato
                 yield failure(member.content, path)
         elif member.content is None:
             file.unknown.append(path)
-        elif not maildir.is_undelivered(path) and not _WACZ_INDEX.search(path):
+        elif not maildir.is_undelivered(path):
             sources = set()
             for last in file.read_inner(member.content, path):
                 if isinstance(last, Record):

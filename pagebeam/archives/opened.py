@@ -11,8 +11,12 @@ from pagebeam.storage.byte_sources import Source
 
 @dataclass(frozen=True, slots=True)
 class Sample:
-    """What a format is recognised by: a file's first bytes once decompressed, its name, and its lower-case suffix."""
+    """What a format is recognised by: a file's first bytes once decompressed, its name, and its lower-case suffix.
 
+    `source` is for a format that has to look further. It must not release any of it.
+    """
+
+    source: Source
     head: bytes
     name: str
     suffix: str

@@ -127,7 +127,7 @@ class Reading:
             self.unknown.append(name)
         if nothing and self.file.named:
             self.unknown.clear()
-            yield self._fail("unknown_format", describe_unknown(found.head))
+            yield self._fail("unknown_format", describe_unknown(found))
 
     def _fail(self, reason: str, message: str) -> Failure:
         self.failed = True

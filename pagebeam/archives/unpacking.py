@@ -34,7 +34,7 @@ class Unpacker:
     def read(self, raw: Source, found: Identified, name: str, span: Span, layers: int = 0) -> Iterator[Item]:
         """Return the items of a file whose format is known. It lies inside `layers` other files."""
         if found.dialect and found.codec:
-            items = framing.read_compressed(raw, found.codec, found.dialect, name, span, self.options.plain_text)
+            items = framing.read_compressed(raw, found.codec, found.dialect, name, span, self.options)
             return _to_the_end(items, raw, name)
         if found.codec:  # a position in the decompressed stream is no place in the file
             stream = Stream(iter(Members(raw, found.codec)))

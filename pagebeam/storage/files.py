@@ -11,19 +11,17 @@ import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from stat import S_ISDIR, S_ISREG
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from pagebeam.storage.byte_sources import Seekable, Source
+from pagebeam.storage.object_stores.store import Store, store_for
 from pagebeam.storage.redaction import is_http, is_url, redact
-
-if TYPE_CHECKING:
-    from pagebeam.storage.object_stores import Store
 
 __all__ = ["DEFAULT_STORAGE", "Entry", "NotAFileError", "Storage", "is_url", "join", "redact"]
 
 
 class Entry(NamedTuple):
-    """A file. `version` changes when its bytes do: a time of change or an ETag."""
+    """A file. `version` changes when its bytes do: a time of change, an ETag or a generation."""
 
     path: str
     size: int | None
@@ -51,7 +49,8 @@ class Storage:
 
             return download.open_source(path)
         if is_url(path):
-            return self._store().open_source(path)
+            with self._store(path) as store:
+                return store.open_source(path)
         mode = os.stat(path).st_mode
         if S_ISDIR(mode):
             os.scandir(path).close()  # a folder is an input only when it could not be listed: say why
@@ -71,7 +70,8 @@ class Storage:
 
             return Entry(path, *download.stat(path))
         if is_url(path):
-            return Entry(path, *self._store().stat(path))
+            with self._store(path) as store:
+                return Entry(*store.stat(path))
         status = os.stat(path)
         return Entry(path, status.st_size, str(status.st_mtime_ns))
 
@@ -88,13 +88,14 @@ class Storage:
 
     def list_prefix(self, prefix: str) -> list[Entry]:
         """Return every object whose URL starts with the prefix, sorted."""
-        return sorted(Entry(*found) for found in self._store().list_prefix(prefix))
+        with self._store(prefix) as store:
+            return sorted(Entry(*found) for found in store.list_prefix(prefix))
 
     def put_file(self, local: str, path: str) -> None:
         """Move a finished local file to `path`, where it appears whole or not at all. Folders are made as needed."""
         if is_url(path):
-            with open(local, "rb") as file:
-                self._store().put(file, path)
+            with open(local, "rb") as file, self._store(path) as store:
+                store.put(file, path)
         else:
             os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
             try:
@@ -110,7 +111,8 @@ class Storage:
     def put_bytes(self, data: bytes, path: str, *, scratch: str | None = None) -> None:
         """Write a file that appears whole or not at all. A local one is drafted in `scratch`, or else beside it."""
         if is_url(path):
-            self._store().put(io.BytesIO(data), path)
+            with self._store(path) as store:
+                store.put(io.BytesIO(data), path)
         else:
             with _replacing(path, scratch) as draft, open(draft, "wb") as file:
                 file.write(data)
@@ -125,12 +127,11 @@ class Storage:
                 with contextlib.suppress(FileNotFoundError):
                     os.remove(path)
         if remote:
-            self._store().delete(remote)
+            with self._store(remote[0]) as store:
+                store.delete(remote)
 
-    def _store(self) -> "Store":
-        from pagebeam.storage.object_stores import store
-
-        return store(self.flags or _beam_flags)
+    def _store(self, url: str) -> contextlib.AbstractContextManager[Store]:
+        return store_for(url, self.flags or _beam_flags)
 
 
 DEFAULT_STORAGE = Storage()

@@ -46,7 +46,7 @@ class Blocks(Source):
         return b"".join(parts)
 
     def _load(self, at: int) -> None:
-        goes_forward = 0 <= at - self._next <= _GROWTH * self._step
+        goes_forward = 0 <= at - self._next <= self._step
         start = self._next if goes_forward else at
         self._step = min(_GROWTH * self._step, _LARGEST_BLOCK) if goes_forward and start else FIRST_BLOCK
         block = self._fetch(start, min(self._step, self.size - start))

@@ -2,6 +2,7 @@
 
 import re
 import threading
+from copy import copy
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote
 
@@ -14,7 +15,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         server = self.server
-        server.requests.append(self)
+        server.requests.append(copy(self))  # one handler serves all requests of a connection
         fault = server.faults.pop(0) if server.faults else None
         data = server.files.get(unquote(self.path.partition("?")[0]))
         status, headers = 200, {"ETag": f'"{hash(data)}"'}

@@ -52,8 +52,8 @@ def test_one_record_is_found_again_without_fetching_the_file(server, name):
     record = list(Reading(InputFile(f"{server.url}/{name}")))[40]
     server.requests.clear()
     assert pagebeam.read_record(record.source, record.offset, record.length) == record
-    assert sum(request.headers["Range"].endswith("-") for request in server.requests) <= 2
-    assert len(server.requests) <= 4
+    start, _, last = server.requests[1].headers["Range"].removeprefix("bytes=").partition("-")
+    assert int(start) >= record.offset and int(last) - int(start) < len(WARC) / 10
 
 
 @pytest.mark.parametrize(("status", "share"), [(503, 0.7), (403, 0.02), (403, 0.3)])

@@ -1,42 +1,31 @@
-"""Object stores through Beam: S3 on a local moto server, and Cloud Storage on a local stand-in for its JSON API."""
+"""Object stores: S3 on a local moto server, and Cloud Storage on a local emulator."""
 
-import json
+import io
+import pickle
 import random
 from dataclasses import replace
 
-import boto3
 import pytest
-from moto.server import ThreadedMotoServer
 
 import pagebeam
 from pagebeam.archives.reading import Reading
-from pagebeam.storage import files
+from pagebeam.storage import globs
 from pagebeam.storage.listing import InputError, InputFile, list_inputs
+from pagebeam.storage.object_stores.beam import BeamStore
 from tests.archives.samples import gz, outcomes, read, response
+from tests.storage.stores import gcs_bucket, s3_bucket
 
 CHANCE = random.Random(1)
 WARC = b"".join(gz(response(b"<p>" + CHANCE.randbytes(50_000)), 1) for _ in range(20))
 KEYS = ["crawl/a.warc.gz", "crawl/v1.0/b [1].warc.gz", "crawl/v1.0/empty", "crawl2/c.warc.gz"]
 
 
-@pytest.fixture(scope="module")
-def endpoint():
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    url = "http://{}:{}".format(*server.get_host_and_port())
-    client = boto3.client("s3", endpoint_url=url)
-    client.create_bucket(Bucket="archives")
-    for key in KEYS:
-        client.put_object(Bucket="archives", Key=key, Body=b"" if "empty" in key else WARC)
-    yield url
-    server.stop()
-
-
-@pytest.fixture(autouse=True)
-def flags(endpoint):
-    files.configure([f"--s3_endpoint_url={endpoint}", "--s3_access_key_id=a", "--s3_secret_access_key=b"])
-    yield
-    files.configure([])
+@pytest.fixture(scope="module", params=[s3_bucket, gcs_bucket])
+def bucket(request):
+    with request.param() as bucket:
+        for key in KEYS:
+            bucket.storage.put_bytes(b"" if "empty" in key else WARC, f"{bucket.url}/{key}")
+        yield bucket
 
 
 @pytest.mark.parametrize(
@@ -49,27 +38,31 @@ def flags(endpoint):
         ("/crawl/a.warc.gz", KEYS[:1]),
         ("/crawl/v1.0/b [1].warc.gz", KEYS[1:2]),
         ("/crawl*/*.gz", [KEYS[0], KEYS[3]]),
+        ("/crawl/**/*.warc.gz", KEYS[:2]),
+        ("/crawl[0-9]", KEYS[3:]),
         ("/**/b*", KEYS[1:2]),
     ],
 )
-def test_files_folders_and_globs(given, keys):
-    assert [file.path for file in list_inputs([f"s3://archives{given}"])] == [f"s3://archives/{key}" for key in keys]
+def test_listings_and_streams_agree_on_files_folders_and_globs(bucket, given, keys):
+    listed = list_inputs([bucket.url + given], storage=bucket.storage)
+    assert [file.path for file in listed] == [f"{bucket.url}/{key}" for key in keys]
+    assert [key for key in KEYS if globs.matches(bucket.url + given, f"{bucket.url}/{key}")] == keys
 
 
-@pytest.mark.parametrize("url", ["s3://archives/gone.gz", "s3://archives/gone/", "s3://gone/*", "ftp://127.0.0.1/a"])
-def test_a_missing_input_is_found_before_any_work(url):
+@pytest.mark.parametrize("url", ["{}/gone.gz", "{}/gone/", "{}-gone/*", "ftp://127.0.0.1/a"])
+def test_a_missing_input_is_found_before_any_work(bucket, url):
     with pytest.raises(InputError, match=r"gone|ftp"):
-        list_inputs([url])
+        list_inputs([url.format(bucket.url)], storage=bucket.storage)
 
 
-def test_s3_gives_the_records_of_the_local_file(tmp_path):
-    url = f"s3://archives/{KEYS[1]}"
-    records = list(Reading(InputFile(url)))
-    assert records == [replace(record, source=url) for record in read(tmp_path / "a", WARC)]
-    assert list(Reading(InputFile(url), records[9].offset - 5)) == records[9:]
-    assert pagebeam.read_record(url, records[9].offset, records[9].length) == records[9]
-    assert outcomes(Reading(InputFile(f"s3://archives/{KEYS[2]}"))) == ["empty"]
-    assert outcomes(Reading(InputFile("s3://archives/gone"))) == ["!unreadable"]
+def test_gives_the_records_of_the_local_file(bucket, tmp_path):
+    _, file, empty = pickle.loads(pickle.dumps(list_inputs([f"{bucket.url}/crawl"], storage=bucket.storage)))
+    records = list(Reading(file))
+    assert records == [replace(record, source=file.path) for record in read(tmp_path / "a", WARC)]
+    assert list(Reading(file, records[9].offset - 5)) == records[9:]
+    assert pagebeam.read_record(file.path, records[9].offset, records[9].length, storage=bucket.storage) == records[9]
+    assert outcomes(Reading(empty)) == ["empty"]
+    assert outcomes(Reading(replace(file, path=f"{bucket.url}/gone"))) == ["!unreadable"]
 
 
 def test_credentials_in_a_url_are_refused_and_not_shown():
@@ -81,28 +74,40 @@ def test_credentials_in_a_url_are_refused_and_not_shown():
     assert "RET" not in shown
 
 
-def test_files_are_put_and_deleted(tmp_path):
-    (tmp_path / "part").write_bytes(WARC)
-    files.put_file(str(tmp_path / "part"), "s3://archives/out/part.gz")
-    files.put_bytes(b"{}", "s3://archives/out/marker")
-    assert files.read_bytes("s3://archives/out/part.gz") == WARC
-    assert [entry.size for entry in files.list_files("s3://archives/out")] == [2, len(WARC)]
-    files.delete([f"s3://archives/out/{name}" for name in ("part.gz", "marker", "gone")])
-    assert files.list_files("s3://archives/out") == []
+def test_each_operation_is_one_request_and_takes_names_as_they_are(bucket, tmp_path):
+    storage, out = bucket.storage, f"{bucket.url}/out[1]"
+    paths = [f"{out}/{number}*" for number in range(12)]
+    bucket.requests.clear()
+    for path in paths:
+        (tmp_path / "part").write_bytes(b"rows")
+        storage.put_file(str(tmp_path / "part"), path)
+    assert storage.read_bytes(paths[0]) == b"rows"
+    assert storage.list_files(out)[0] == storage.stat(paths[0])
+    storage.delete([*paths[1:], f"{out}/gone"])
+    assert [entry.path for entry in storage.list_files(out)] == paths[:1]
+    assert len(bucket.requests) == len(paths) + 5
+    storage.delete(paths[0])
 
 
-def test_cloud_storage_gives_the_records_of_the_local_file(server, tmp_path, monkeypatch):
-    monkeypatch.setenv("STORAGE_EMULATOR_HOST", server.url)
-    # Beam looks for credentials even with --no_auth, and that search ends at a metadata server.
-    monkeypatch.setattr("apache_beam.internal.gcp.auth.get_service_credentials", lambda _: None)
-    about = {"name": "crawl/a.warc.gz", "size": str(len(WARC)), "generation": "1", "updated": "2024-03-18T06:00:00.0Z"}
-    server.files = {
-        "/storage/v1/b/archives": json.dumps({"name": "archives"}).encode(),
-        "/storage/v1/b/archives/o": json.dumps({"items": [about]}).encode(),
-        "/storage/v1/b/archives/o/crawl/a.warc.gz": json.dumps(about).encode(),
-        "/download/storage/v1/b/archives/o/crawl/a.warc.gz": WARC,
-    }
-    [file] = list_inputs(["gs://archives/crawl"])
-    assert list_inputs([file.path]) == [replace(file, named=True)]
-    assert list(Reading(file)) == [replace(record, source=file.path) for record in read(tmp_path / "a", WARC)]
-    assert outcomes(Reading(InputFile("gs://archives/gone"))) == ["!unreadable"]
+def test_the_version_follows_the_bytes(bucket):
+    storage, path = bucket.storage, f"{bucket.url}/changing"
+    storage.put_bytes(WARC, path)
+    before = storage.stat(path)
+    with storage.open_source(path) as source:
+        storage.put_bytes(WARC[::-1], path)
+        assert storage.stat(path).version != before.version
+        if path.startswith("s3:"):  # the Cloud Storage emulator serves the newest generation, whichever is asked for
+            with pytest.raises(OSError, match="changed while it was read"):
+                source.read(len(WARC) - 1, 1)
+    storage.delete(path)
+
+
+def test_other_schemes_go_through_beam():
+    with s3_bucket() as bucket:
+        store, url = BeamStore("s3", bucket.storage.flags), f"{bucket.url}/a [1]/b"
+        store.put(io.BytesIO(WARC), url)
+        assert store.list_prefix(f"{bucket.url}/a [1]/") == [store.stat(url)]
+        with store.open_source(url) as source:
+            assert b"".join(source.chunks()) == WARC
+        store.delete([url, f"{bucket.url}/gone"])
+        assert store.list_prefix(f"{bucket.url}/a") == []

@@ -9,6 +9,7 @@ from pagebeam.archives import compression
 from pagebeam.archives.compression import Codec, Members
 from pagebeam.archives.faults import failure
 from pagebeam.archives.headers import Headers
+from pagebeam.archives.options import DEFAULT_OPTIONS, ReadOptions
 from pagebeam.archives.record import Fetch, Item, Record, Skip
 from pagebeam.archives.span import Span
 from pagebeam.archives.web import payload
@@ -78,7 +79,7 @@ class _Frame:
         )
 
 
-def read_plain(source: Source, dialect: Dialect, name: str, span: Span, plain_text: bool) -> Iterator[Item]:
+def read_plain(source: Source, dialect: Dialect, name: str, span: Span, options: ReadOptions) -> Iterator[Item]:
     """The records of an uncompressed file that start in the span."""
     if span.exact:
         span.started = span.start
@@ -87,7 +88,7 @@ def read_plain(source: Source, dialect: Dialect, name: str, span: Span, plain_te
         at, more = _find(source, dialect, span.start)
         span.started = at
     while more and at < span.end:
-        frame = _frame(source, dialect, at, plain_text)
+        frame = _frame(source, dialect, at, options)
         if span.growing and frame.last and isinstance(frame.outcome, DamageError):
             break
         span.current = at
@@ -97,7 +98,7 @@ def read_plain(source: Source, dialect: Dialect, name: str, span: Span, plain_te
 
 
 def read_compressed(
-    raw: Source, codec: Codec, dialect: Dialect, name: str, span: Span, plain_text: bool
+    raw: Source, codec: Codec, dialect: Dialect, name: str, span: Span, options: ReadOptions
 ) -> Iterator[Item]:
     """The records of a compressed file whose members start in the span."""
     span.started = span.start if span.exact else compression.find_member(raw, codec, span.start, dialect.starts)[0]
@@ -108,7 +109,7 @@ def read_compressed(
         at, more = _skip_blank(stream, 0)
         frame = _Frame(None, "empty", 0, 0, True)
         while more:
-            frame = _frame(stream, dialect, at, plain_text, checked=not index)
+            frame = _frame(stream, dialect, at, options, checked=not index)
             if more := not frame.last:
                 # Records that share a member have no place of their own: `offset` and `index` only tell them apart.
                 yield frame.item(name, offset or None, None, index)
@@ -186,7 +187,9 @@ class _Runs:
         self._restart(compression.find_member(self._raw, self._codec, after, self._dialect.starts)[0])
 
 
-def _frame(source: Source, dialect: Dialect, at: int, plain_text: bool = False, checked: bool = False) -> _Frame:
+def _frame(
+    source: Source, dialect: Dialect, at: int, options: ReadOptions = DEFAULT_OPTIONS, checked: bool = False
+) -> _Frame:
     """Read the record at `at`. `checked` says that the source is one checksummed member, which starts with it."""
     source.release(at)
     data = source.read(at, _PEEK)
@@ -219,7 +222,7 @@ def _frame(source: Source, dialect: Dialect, at: int, plain_text: bool = False, 
             if len(first) < min(end - start, 4096) and start >= source.earliest:
                 first = source.read(start, min(end - start, _PEEK))
             frame.response = read_response(head, first, source, start, end - start)
-            frame.outcome = payload.read_body(head, frame.response, source, start, end - start, plain_text)
+            frame.outcome = payload.read_body(head, frame.response, source, start, end - start, options)
         except (DamageError, LimitError) as error:
             frame.outcome = error
     return frame

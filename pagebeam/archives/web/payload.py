@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pagebeam.archives import sniff
 from pagebeam.archives.faults import too_large
+from pagebeam.archives.options import ReadOptions
 from pagebeam.archives.web import codings
 from pagebeam.archives.web.heads import Head
 from pagebeam.archives.web.response import Response
@@ -30,7 +31,9 @@ class Body(NamedTuple):
     truncated: bool
 
 
-def read_body(head: Head, response: Response, source: Source, start: int, length: int, plain_text: bool) -> Body | str:
+def read_body(
+    head: Head, response: Response, source: Source, start: int, length: int, options: ReadOptions
+) -> Body | str:
     """Return the page in the block at `start`, or the reason to skip it. Only a page's block is read whole."""
     status, media_type, fields = response.status, response.media_type, response.fields
     if head.kind == b"revisit":
@@ -43,7 +46,7 @@ def read_body(head: Head, response: Response, source: Source, start: int, length
     is_extracted_text = head.kind == b"conversion" and media_type in ("", PLAIN_TEXT)
     if is_extracted_text:
         media_type = PLAIN_TEXT
-    elif plain_text and status and media_type in _TEXT:  # without a status it is a crawler's log or a DNS answer
+    elif options.plain_text and media_type in _TEXT and (status or options.text_resources):
         media_type = _TEXT[media_type]
     elif media_type not in _HTML:
         if not _GENERIC.match(media_type):

@@ -1,0 +1,1 @@
+"""Pages in the rows of a table: Parquet and JSON Lines."""
