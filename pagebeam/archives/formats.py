@@ -12,6 +12,7 @@ from pagebeam import media_types
 from pagebeam.archives import compression, sniff
 from pagebeam.archives.faults import too_large
 from pagebeam.archives.opened import Opened, Sample
+from pagebeam.archives.outlook import reading as outlook
 from pagebeam.archives.record import Item, Record, Skip
 from pagebeam.archives.web import framing, heads
 from pagebeam.limits import MAX_BYTES
@@ -89,6 +90,14 @@ def _is_compressed_again(sample: Sample) -> bool:
 
 def _read_compressed_again(file: Opened) -> Iterator[Item]:
     return file.read_inner(file.source, file.name)
+
+
+def _is_outlook(sample: Sample) -> bool:
+    return outlook.is_outlook(sample.head, sample.suffix)
+
+
+def _read_outlook(file: Opened) -> Iterator[Item]:
+    return outlook.read_outlook(file.source, file.head, file.name)
 
 
 def _is_parquet(sample: Sample) -> bool:
@@ -183,10 +192,11 @@ TAR = Format("tar", ("tar", "tgz"), _is_tar, _read_tar)
 HTML = Format("HTML", ("html", "htm", "xhtml", "xhtm", "shtml", "shtm"), _is_html, _read_html, one_page=True)
 MBOX = Format("mbox", ("mbox", "mbx"), _is_mbox, _read_mbox, splittable=True)
 MESSAGE = Format("mail, MHTML", ("eml", "emlx", "mht", "mhtml"), _is_message, _read_message, one_page=True)
+OUTLOOK = Format("Outlook", ("pst", "ost", "msg"), _is_outlook, _read_outlook, random_access=True, extra="outlook")
 PARQUET = Format("Parquet", ("parquet",), _is_parquet, _read_parquet, splittable=True, random_access=True)
 JSON_LINES = Format("JSON Lines", ("jsonl", "ndjson"), _is_json_lines, _read_json_lines, splittable=True)
 COMPRESSED_AGAIN = Format("", (), _is_compressed_again, _read_compressed_again)
 EMPTY = Format("", (), lambda sample: not sample.head, _read_empty)
 
 # The first format that recognises a file reads it.
-FORMATS = (WARC, ARC, PARQUET, ZIP, TAR, COMPRESSED_AGAIN, JSON_LINES, HTML, MBOX, MESSAGE, EMPTY)
+FORMATS = (WARC, ARC, OUTLOOK, PARQUET, ZIP, TAR, COMPRESSED_AGAIN, JSON_LINES, HTML, MBOX, MESSAGE, EMPTY)

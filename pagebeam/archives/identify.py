@@ -16,10 +16,9 @@ from pagebeam.storage.redaction import split_url
 _HEAD_BYTES = 1 << 16
 TOO_SHORT_TO_TELL = 1024
 _BY_SUFFIX = {suffix: format for format in FORMATS for suffix in format.suffixes}
-_SUFFIX = re.compile(rf"\.({'|'.join(_BY_SUFFIX)})(?:\.(?:gz|zstd?|open))*$", re.IGNORECASE)
+_SUFFIX = re.compile(r"\.(\w+)(?:\.(?:gz|zstd?|open))*$", re.IGNORECASE)
 _HINTS = (
-    (b"!BDN", "an Outlook PST file: export it as mbox"),
-    (b"\xd0\xcf\x11\xe0", "an Outlook .msg file or another Office document: save mail as .eml"),
+    (b"\xd0\xcf\x11\xe0", "an Office document"),
     ((b"BZh", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!", b"\x04\x22\x4d\x18"), "compressed, but not by gzip, zstd or zip"),
     ((b"\xff\xfe", b"\xfe\xff"), "UTF-16 or UTF-32 text: save it as UTF-8"),
     (b"version https://git-lfs", "a Git LFS pointer: fetch the file itself"),

@@ -189,11 +189,11 @@ def test_the_bytes_tell_the_format(tmp_path, name, data, outcome):
 
 
 def test_unknown_file_fails_when_named_and_is_only_noted_when_found(tmp_path):
-    (path := tmp_path / "mail.pst").write_bytes(b"!BDN\0")
+    (path := tmp_path / "mail.pdf").write_bytes(b"%PDF\0")
     named, found = Reading(InputFile(str(path))), Reading(InputFile(str(path), named=False))
     [failure] = named
     assert "not a WARC" in failure.message
-    assert "Outlook PST" in failure.message
+    assert "PDF" in failure.message
     assert (list(found), found.unknown, found.failed, named.failed) == ([], [str(path)], False, True)
 
 
@@ -219,3 +219,13 @@ def test_warc_and_html_load_no_other_reader(tmp_path):
         "pagebeam.archives.mail.mime",
     }
     assert not heavy & set(loaded.stdout.split())
+
+
+@pytest.mark.parametrize("pack", [bytes, lambda data: zipped({"a.pst": data, "b.html": PAGE})])
+def test_a_missing_extra_fails_the_input_even_in_a_folder(tmp_path, monkeypatch, pack):
+    monkeypatch.setitem(sys.modules, "pypff", None)
+    monkeypatch.delitem(sys.modules, "pagebeam.archives.outlook.pst", raising=False)
+    (tmp_path / "a").write_bytes(pack(b"!BDN" + bytes(600)))
+    failure, *rest = reading = Reading(InputFile(str(tmp_path / "a"), named=False))
+    assert "pagebeam[outlook]" in failure.message
+    assert (outcomes(rest), reading.failed) == ([] if pack is bytes else ["page"], True)
