@@ -1,15 +1,24 @@
-"""Mail from an mbox to Parquet, against a plain script: `python benchmarks/mail.py [--memory] [MBOX]`.
+"""Mail from an mbox to Parquet: `python benchmarks/mail.py [--memory] [--against COMMAND] [MBOX...]`.
 
-Both run as whole processes, start-up included. The script uses `mailbox`, `email.policy.default` and BeautifulSoup on
-lxml. The default mbox is invented: half plain replies, half HTML letters, some with a file. With `--memory`, it shows
+The rival is a plain script or, with `--against`, another version's `pagebeam` command. Each then runs on the mail and
+on several copies of it, and the difference gives the CPU of a message without start-up. An MBOX may be gzipped.
+
+Otherwise both run as whole processes, start-up included. The script uses `mailbox`, `email.policy.default` and
+BeautifulSoup on lxml.
+
+The default mbox is invented: half plain replies, half HTML letters, some with a file. With `--memory`, it shows
 pagebeam's largest process on that mbox repeated to 100 MB and to 1 GB, which takes minutes.
 """
 
 import argparse
 import email.policy
+import gzip
 import mailbox
 import os
 import random
+import resource
+import subprocess
+import sys
 import tempfile
 from email.message import EmailMessage
 from pathlib import Path
@@ -20,6 +29,7 @@ from bs4 import BeautifulSoup
 from timing import print_table, run_python
 
 MESSAGES, DISTINCT = 20_000, 400
+COPIES, ROUNDS = 4, 2
 WORDS = "the ferry leaves at high water and we shall walk round island before lunch if café is open on Saturday"
 
 
@@ -64,23 +74,54 @@ def plain_script(mbox: str, out: str) -> None:
 
 
 def measure(*command: object) -> tuple[int, float, int]:
-    """The messages, CPU seconds and largest process in MB of a command that writes to the folder given last."""
+    """Return the messages, CPU seconds and largest process in MB of a command that writes to the folder given last."""
     with tempfile.TemporaryDirectory() as out:
         used = run_python(*command, out)
         messages = sum(pq.read_metadata(part).num_rows for part in Path(out).glob("pages/*.parquet"))
     return messages, used.cpu, used.memory
 
 
+def job_cpu(command: list[str], data: bytes) -> tuple[int, float]:
+    """Return the messages and the CPU seconds of a `pagebeam` command's job on an mbox."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "mail.mbox").write_bytes(data)
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        job = [*command, "run", "mail.mbox", "-o", "out", "--workers", "1"]
+        subprocess.run(job, cwd=folder, check=True, capture_output=True)
+        seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        return sum(pq.read_metadata(part).num_rows for part in Path(folder).glob("out/pages/*.parquet")), seconds
+
+
+def compare_versions(other: Path, data: bytes) -> None:
+    """Print the least CPU of each version. They run turn about, and the first round also fills their caches."""
+    commands = {"this version": [sys.executable, "-m", "pagebeam"], str(other): [str(other.absolute())]}
+    runs = [(name, copies) for name in commands for copies in (1, COPIES)]
+    rounds = [{(name, copies): job_cpu(commands[name], data * copies) for name, copies in runs} for _ in range(ROUNDS)]
+    rows = []
+    for name in commands:
+        (few, short), (many, long) = (min(results[name, copies] for results in rounds) for copies in (1, COPIES))
+        rows.append([name, few, short, many, long, round(1e6 * (long - short) / (many - few))])
+    print_table(["version", *["messages", "CPU seconds"] * 2, "CPU µs for each further message"], rows)
+
+
+def read_mbox(path: Path) -> bytes:
+    return (gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()) + b"\n"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("mbox", nargs="?", type=Path)
+    parser.add_argument("mbox", nargs="*", type=Path)
+    parser.add_argument("--against", type=Path, metavar="COMMAND")
     parser.add_argument("--memory", action="store_true")
     parser.add_argument("--script", metavar="OUT", help="only run the plain script")
     given = parser.parse_args()
     if given.script:
-        plain_script(given.mbox, given.script)
+        plain_script(given.mbox[0], given.script)
         return
-    data = given.mbox.read_bytes() if given.mbox else b"".join(map(invented, range(DISTINCT)))
+    data = b"".join(map(read_mbox, given.mbox) if given.mbox else map(invented, range(DISTINCT)))
+    if given.against:
+        compare_versions(given.against, data)
+        return
     with tempfile.NamedTemporaryFile(suffix=".mbox") as mbox:
 
         def run(copies: int) -> tuple[int, float, int]:

@@ -3,12 +3,16 @@
 import argparse
 import sys
 from collections.abc import Iterator
+from datetime import date
 from pathlib import Path
 
 import duckdb
 import pyarrow.dataset
 import tantivy
-from tantivy import Filter, Occur, Query
+from tantivy import FieldType, Filter, Occur, Query
+
+from pagebeam.schemas.arrow import arrow_schema
+from pagebeam.schemas.tables import MESSAGES
 
 # A word is a run of letters and digits, or one character of a script that is written without spaces.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
@@ -20,19 +24,22 @@ WORDS = (
     .filter(Filter.stemmer("english"))
     .build()
 )
-WEIGHTS = {"title": 2.0, "headings": 1.5, "link_texts": 1.5, "text": 1.0, "authors": 1.0}
+OWN_WEIGHTS = {"title": 2.0, "headings": 1.5, "link_texts": 1.5, "text": 1.0, "authors": 1.0}
+# `whole_text` is a message with what it quotes and the messages attached to it.
+WEIGHTS = OWN_WEIGHTS | {"whole_text": 0.3, "recipients": 0.3, "file_names": 0.5}
 
-# One row for each chunk of each page that is worth a place in the index.
+# One row for each chunk of a web page, and for each message, that is worth a place in the index.
 PASSAGES = """
 WITH allowed AS (  -- the last fetch of each URL, unless it asks not to be indexed
-    SELECT page_id, kind, url, title, authors, published, source, content_hash, fetched_at,
+    SELECT page_id, kind, url, title, authors, published, source, content_hash, fetched_at, message_id,
            coalesce(CASE kind WHEN 'web' THEN canonical_url END, page_id) AS address
-    FROM pages
+    FROM pages LEFT JOIN messages USING (page_id)
     QUALIFY row_number() OVER (PARTITION BY coalesce(url, page_id) ORDER BY fetched_at DESC, page_id) = 1
         AND NOT list_has_any(robots, ['noindex', 'none'])
 ), canonical AS (  -- one page for each canonical URL, with the page that stands for all of its content
     SELECT *, first(page_id) OVER (
-        PARTITION BY coalesce(content_hash, page_id), CASE kind WHEN 'mail' THEN (title, authors, published) END
+        PARTITION BY coalesce(content_hash, page_id),
+            CASE kind WHEN 'mail' THEN (message_id, title, authors, published) END
         ORDER BY length(url), url, page_id
     ) AS kept_id
     FROM (
@@ -55,27 +62,37 @@ WITH allowed AS (  -- the last fetch of each URL, unless it asks not to be index
     SELECT kept_id, list(text ORDER BY times DESC, text)[:50] AS link_texts FROM mentions GROUP BY kept_id
 )
 SELECT page_id, coalesce(chunks.title, canonical.title) AS title, authors, link_texts, heading_path AS headings, text,
-       coalesce(chunks.url, canonical.url, concat_ws(', ', authors[1], published, source)) AS place
+       published, coalesce(chunks.url, canonical.url, concat_ws(', ', authors[1], published, source)) AS place
 FROM canonical LEFT JOIN names USING (kept_id) LEFT JOIN chunks USING (page_id)
-WHERE page_id = kept_id
+WHERE page_id = kept_id AND kind = 'web'
+UNION ALL BY NAME
+SELECT page_id, title, list_distinct([from_name, from_address]) AS authors, content AS text, text AS whole_text,
+       "to" || cc || bcc AS recipients, list_distinct([file.name FOR file IN attachments]) AS file_names, published,
+       concat_ws(', ', authors[1], published, coalesce('<' || message_id || '>', 'page ' || page_id), source) AS place
+FROM pages JOIN messages USING (page_id)
+WHERE page_id IN (SELECT kept_id FROM canonical)
 """
 
 
 def build(out: Path, folder: Path) -> tuple[int, int]:
-    """Index an output, in place of what the index held. Gives the number of pages and of passages."""
+    """Index an output, in place of what the index held. Return the number of pages and of passages."""
     database = duckdb.connect()
     for table in ("pages", "links", "chunks"):
         if not (out / table).is_dir():
             sys.exit(f"{out} has no {table} table: make it with `pagebeam run ... -c configs/search-index.toml`")
         database.register(table, pyarrow.dataset.dataset(out / table))
+    has_mail = any(out.glob("messages/*.parquet"))
+    messages = pyarrow.dataset.dataset(out / "messages") if has_mail else arrow_schema(MESSAGES).empty_table()
+    database.register("messages", messages)
 
     schema = tantivy.SchemaBuilder()
     for field in WEIGHTS:
-        schema.add_text_field(field, stored=field in ("title", "text"), tokenizer_name="words")
+        schema.add_text_field(field, stored=field in ("title", "text", "whole_text"), tokenizer_name="words")
     for field in ("page_id", "place"):
         schema.add_text_field(field, stored=True, tokenizer_name="raw")
+    schema.add_integer_field("day", indexed=True, fast=True)
     folder.mkdir(parents=True, exist_ok=True)
-    index = tantivy.Index(schema.build(), str(folder))
+    index = tantivy.Index(schema.build(), str(folder), reuse=False)
     index.register_tokenizer("words", WORDS)
 
     pages, passages = set(), 0
@@ -83,42 +100,73 @@ def build(out: Path, folder: Path) -> tuple[int, int]:
         writer.delete_all_documents()
         for batch in database.sql(PASSAGES).to_arrow_reader(1000):
             for row in batch.to_pylist():
-                writer.add_document(tantivy.Document(**{field: value for field, value in row.items() if value}))
+                published = row.pop("published")
+                document = tantivy.Document(**{field: value for field, value in row.items() if value})
+                if published:
+                    document.add_integer("day", published.toordinal())
+                writer.add_document(document)
                 pages.add(row["page_id"])
                 passages += 1
     return len(pages), passages
 
 
-def search(folder: Path, text: str, limit: int) -> Iterator[tuple[str, str, str]]:
-    """The title, place and best lines of each of the best pages. `text` never reaches tantivy's query parser."""
+def search(
+    folder: Path, text: str, limit: int, sender: str = "", since: date | None = None, until: date | None = None
+) -> Iterator[tuple[str, str, str]]:
+    """Yield the title, place and best lines of each of the best pages. `text` never reaches tantivy's query parser."""
     if not folder.is_dir() or not tantivy.Index.exists(str(folder)):
         sys.exit(f"{folder} holds no index: make it with `search.py index OUT {folder}`")
     index = tantivy.Index.open(str(folder))
     index.register_tokenizer("words", WORDS)
     schema, searcher = index.schema, index.searcher()
+    words = dict.fromkeys(words_of(text))
+    filters = [(Occur.Must, Query.const_score_query(one, 0)) for one in filters_of(schema, sender, since, until)]
 
-    def anywhere(word: str) -> Query:
-        fields = [Query.boost_query(Query.term_query(schema, field, word), WEIGHTS[field]) for field in WEIGHTS]
-        return Query.disjunction_max_query(fields, 0.3)
+    def matching(weights: dict[str, float], occur: Occur) -> Query:
+        def anywhere(word: str) -> Query:
+            fields = [Query.boost_query(Query.term_query(schema, field, word), weights[field]) for field in weights]
+            return Query.disjunction_max_query(fields, 0.3)
 
-    words = [anywhere(word) for word in dict.fromkeys(WORDS.analyze(text.encode(errors="replace").decode()))]
-    query = Query.boolean_query([(Occur.Must, word) for word in words])
-    if not searcher.search(query, 1).hits:
-        query = Query.boolean_query([(Occur.Should, word) for word in words])
-    snippets = tantivy.SnippetGenerator.create(searcher, query, schema, "text")
+        wanted = [(Occur.Must, Query.boolean_query([(occur, anywhere(word)) for word in words]))] if words else []
+        return Query.boolean_query(wanted + filters)
+
+    # Whoever wrote the words comes before all who quote them.
+    queries = [matching(OWN_WEIGHTS, Occur.Must), matching(WEIGHTS, Occur.Must)]
+    if not searcher.search(queries[-1], 1).hits:
+        queries = [matching(WEIGHTS, Occur.Should)]
     shown: list[str] = []
-    while len(shown) < limit:  # a page's best passage stands for it
-        others = query.and_must_not_match(Query.term_set_query(schema, "page_id", shown))
-        if not (hits := searcher.search(others, 1).hits):
-            return
-        passage = searcher.doc(hits[0][1])
-        shown.append(passage.get_first("page_id"))
-        lines = snippets.snippet_from_doc(passage).fragment() or (passage.get_first("text") or "")[:150]
-        yield passage.get_first("title") or "No title", passage.get_first("place"), lines
+    for query in queries:
+        snippets = [tantivy.SnippetGenerator.create(searcher, query, schema, field) for field in ("text", "whole_text")]
+        while len(shown) < limit:  # a page's best passage stands for it
+            others = query.and_must_not_match(Query.term_set_query(schema, "page_id", shown))
+            if not (hits := searcher.search(others, 1).hits):
+                break
+            passage = searcher.doc(hits[0][1])
+            shown.append(passage.get_first("page_id"))
+            fragments = (snippet.snippet_from_doc(passage).fragment() for snippet in snippets)
+            lines = next(filter(None, fragments), (passage.get_first("text") or "")[:150])
+            yield passage.get_first("title") or "No title", passage.get_first("place"), lines
+
+
+def words_of(text: str) -> list[str]:
+    """Return the words of a text as the index has them."""
+    return WORDS.analyze(text.encode(errors="replace").decode())
+
+
+def filters_of(schema: tantivy.Schema, sender: str, since: date | None, until: date | None) -> Iterator[Query]:
+    """Yield the conditions that every answer must meet."""
+    words = words_of(sender)
+    if "@" in sender and len(words) > 1:
+        yield Query.phrase_query(schema, "authors", words)
+    elif sender:  # a name can be written in either order
+        yield Query.boolean_query([(Occur.Must, Query.term_query(schema, "authors", word)) for word in words])
+    if since or until:
+        first, last = (since or date.min).toordinal(), (until or date.max).toordinal()
+        yield Query.range_query(schema, "day", FieldType.Integer, first, last)
 
 
 def one_line(text: str) -> str:
-    """A page's text, without the characters that would command a terminal."""
+    """Return a page's text without the characters that would command a terminal."""
     return "".join(filter(str.isprintable, " ".join(text.split())))
 
 
@@ -128,8 +176,11 @@ def main() -> None:
     indexing = commands.add_parser("index", help="Build an index from an output folder.")
     indexing.add_argument("out", type=Path, metavar="OUT")
     indexing.add_argument("index", type=Path, metavar="INDEX")
-    asking = commands.add_parser("query", help="Print the pages that best fit some words.")
-    asking.add_argument("-n", type=int, default=5, help="How many pages to print. It goes before INDEX. Default: 5.")
+    asking = commands.add_parser("query", help="Print the pages that best fit some words. Options go before INDEX.")
+    asking.add_argument("-n", type=int, default=5, help="How many pages to print. Default: 5.")
+    asking.add_argument("--from", dest="sender", default="", metavar="WHO", help="A sender's name, address or domain.")
+    asking.add_argument("--since", type=date.fromisoformat, metavar="YYYY-MM-DD", help="The first day.")
+    asking.add_argument("--until", type=date.fromisoformat, metavar="YYYY-MM-DD", help="The last day.")
     asking.add_argument("index", type=Path, metavar="INDEX")
     asking.add_argument("words", nargs=argparse.REMAINDER, metavar="WORD...")
     arguments = parser.parse_args()
@@ -138,7 +189,8 @@ def main() -> None:
         pages, passages = build(arguments.out, arguments.index)
         print(f"Indexed {pages:,} pages as {passages:,} passages in {arguments.index}")
         return
-    found = list(search(arguments.index, " ".join(arguments.words), arguments.n))
+    text = " ".join(arguments.words)
+    found = list(search(arguments.index, text, arguments.n, arguments.sender, arguments.since, arguments.until))
     for rank, (title, place, lines) in enumerate(found, 1):
         print(f"{rank}. {one_line(title)}\n   {one_line(place)}\n   {one_line(lines)}")
     if not found:

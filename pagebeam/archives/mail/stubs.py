@@ -6,7 +6,7 @@ from pagebeam.archives.mail.fields import decode_words
 from pagebeam.archives.mail.values import Attachment
 
 _STUB = re.compile(
-    r"^An? ([\w -]{4,50}) was scrubbed\.\.\.\n((?:[A-Z]\w{1,8} ?:.*+\n?|[ \t]\S.*+\n?){1,12})", re.MULTILINE
+    r"^An? ([\w -]{4,50}) was scrubbed\.\.\.[ \t]*+\n((?:[A-Z]\w{1,8} ?:.*+\n?|[ \t]\S.*+\n?){1,12})", re.MULTILINE
 )
 _FIELD = re.compile(r"^(Name|Type|Size): *(.*+(?:\n[ \t].*+)*+)", re.MULTILINE)
 _MEDIA_TYPES = {

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from pagebeam.page.mail.phrases import CLOSINGS, LEGAL_TERMS, NOTICES, THIS_MESSAGE, WEAK_NOTICES, has_any
 
 RULE = re.compile(r"\s*+(?:[-_=*~+#.—─]{2}[-_=*~+#.—─> ]*+|-{8,}+ [\w! ]{5,30} -{8}[-~>]*+)$")
+
+_MOST_PARAGRAPHS = 40
 
 # Lengths in characters.
 _LONGEST_DISCLAIMER = 2500
@@ -40,7 +43,7 @@ def footer_start(lines: Sequence[str], start: int, end: int, shows_rules: bool) 
     """
     cut, filler, in_footer_section = end, 0, False
     certain_cut = end
-    for paragraph in _paragraphs_upwards(lines, start, end):
+    for paragraph in islice(_paragraphs_upwards(lines, start, end), _MOST_PARAGRAPHS):
         text, rule = paragraph.text, paragraph.rule
         own_lines = lines[paragraph.start : paragraph.end]
         if len(text) > _LONGEST_DISCLAIMER or any(line.startswith(_PATCH_LINES) for line in own_lines):

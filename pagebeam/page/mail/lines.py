@@ -21,6 +21,7 @@ _STAMP_STARTS = (
     "--- Comment #",
 )
 _STAMP_HINT = re.compile(r"\s?[-\[]")
+_MOST_FOOTER_PASSAGES = 6
 _LONGEST_ANNOUNCEMENT = 600  # characters in which a sender says that the answers are below
 
 
@@ -64,9 +65,9 @@ def _judged(lines: Sequence[str], history: Sequence[range], forward_start: int, 
             mark(places, OTHER)
 
     is_last = True  # until a passage keeps some of the sender's words
-    for start, end in reversed(list(_passages(regions, forward_start))):
-        if not any(lines[start:end]):
-            continue
+    passages = [(start, end) for start, end in _passages(regions, forward_start) if any(lines[start:end])]
+    for number, (start, end) in enumerate(reversed(passages)):
+        is_last = is_last and number < _MOST_FOOTER_PASSAGES
         if is_last:
             cut = footer_start(lines, start, end, shows_rules=is_plain)
             mark(range(cut, end), FOOTER)

@@ -11,8 +11,9 @@ DATE_OR_TIME = re.compile(
 ADDRESS = re.compile(r"[\w.]@\w|<\S+ at \S+>")
 
 _LONGEST_ATTRIBUTION = 300  # characters
+_LONGEST_COMMAND = 300
 _MOST_ATTRIBUTION_LINES = 3
-_MOST_INTRODUCTION_WORDS = 14
+_MOST_UNDATED_WORDS = 7
 _LEAST_PROSE_WORDS = 6
 _NAMED_MARK = re.compile(r"[ \t]{0,8}[A-Z][A-Za-z]{0,11}>+(?: |$)")
 _SHELLS = ("SQL>", "R>", "PS>", "GAP>", "MariaDB>", "Prelude>")
@@ -60,7 +61,7 @@ def is_typed_input(lines: Sequence[str], start: int, end: int, in_reply: bool) -
         return True
     if not in_reply and sum(bool(_FORM_FIELD.match(line)) for line in lines[start:end]) >= max(1, (end - start) // 2):
         return True
-    run = [line for line in map(str.strip, lines[start:end]) if line.strip(">")]
+    run = [line[:_LONGEST_COMMAND] for line in map(str.strip, lines[start:end]) if line.strip(">")]
     if all(line.startswith(">>> ") for line in run):
         return bool(run) and not any(map(_is_prose, run)) and (bool(below) or not in_reply)
     if _R_OUTPUT.match(below) and not _is_prose(run[-1]):
@@ -94,7 +95,7 @@ def is_attribution(text: str) -> bool:
         return has_colon or has_verb or not _is_prose(text)
     if has_date or has_address:
         return (has_colon and has_verb) or ((has_colon or has_verb) and not _is_remark(text))
-    is_short = len(text.split()) <= _MOST_INTRODUCTION_WORDS // 2
+    is_short = len(text.split()) <= _MOST_UNDATED_WORDS
     return has_verb and is_short and (has_colon or text.endswith(("wrote", "...", "writes"))) and not _is_remark(text)
 
 

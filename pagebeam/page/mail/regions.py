@@ -25,6 +25,8 @@ _MARKED_BY_CLIENTS = {
         #ms-outlook-mobile-signature, .protonmail_signature_block, #composer_signature, .front-signature""",
     _HEADER: "#divRplyFwdMsg, div[style*='border-top:solid'][style*='padding:3.0pt']",
 }
+# A message without any of these bytes cannot match the selectors, which are far slower to try.
+_HINTS = {SIGNATURE: (b"ignature",), _HEADER: (b"RplyFwdMsg", b"padding:3.0pt"), QUOTE: (b"uote", b"UOTE")}
 
 # Lengths in characters.
 _LONGEST_SIGNATURE = 700  # some senders write the whole message into their signature's element
@@ -73,8 +75,9 @@ def plain_markup(text: str, subject: str | None = None, is_reply: bool = False) 
 
 def mark_tree(tree: LexborHTMLParser) -> None:
     """Set `pbregion` on what mail clients mark as a quotation, a signature or an earlier message's header."""
-    for region in (SIGNATURE, _HEADER, QUOTE):
-        for node in tree.css(_MARKED_BY_CLIENTS[region]):
+    source = tree.raw_html
+    for region, hints in _HINTS.items():
+        for node in tree.css(_MARKED_BY_CLIENTS[region]) if any(map(source.__contains__, hints)) else ():
             node.attrs["pbregion"] = region
 
 
@@ -130,15 +133,20 @@ def _mark_newsletter_chrome(blocks: Sequence[MailBlock], regions: list[str]) -> 
     in_menu: list[bool] = []
     for is_item, run in groupby(is_menu_item):
         size = len(list(run))
-        at_an_edge = len(in_menu) < _EDGE_BLOCKS or CONTENT not in regions[len(in_menu) + size :][:_EDGE_BLOCKS]
+        end = len(in_menu) + size
+        at_an_edge = len(in_menu) < _EDGE_BLOCKS or CONTENT not in regions[end : end + _EDGE_BLOCKS]
         in_menu += [is_item and size >= _LEAST_MENU_ITEMS and at_an_edge] * size
-    for at, block in enumerate(blocks):
-        if regions[at] != CONTENT or len(block.text) > _LONGEST_SMALL_PRINT or not block.linked:
-            continue
-        text = block.text.lower()
+    texts = {
+        at: block.text.lower()
+        for at, block in enumerate(blocks)
+        if block.linked and regions[at] == CONTENT and len(block.text) <= _LONGEST_SMALL_PRINT
+    }
+    notices = list(filter("\n".join(texts.values()).__contains__, NOTICES))  # few, so each block is quick to test
+    for at, text in texts.items():
+        block = blocks[at]
         if at < _EDGE_BLOCKS and has_any(text, VIEW_ONLINE):
             regions[at] = _HEADER
-        elif block.kind != "heading" and has_any(text, NOTICES) and " i " not in f" {text}":
+        elif block.kind != "heading" and has_any(text, notices) and " i " not in f" {text}":
             regions[at] = FOOTER
         elif in_menu[at] or _is_menu_line(block):
             regions[at] = _NAV

@@ -7,6 +7,7 @@ from pagebeam.page.mail.footers import RULE
 from pagebeam.page.mail.phrases import CLOSINGS, DEVICES, SENT_FROM, has_any
 
 _MOST_LINES = 16
+_MOST_DELIMITERS = 4
 _MOST_CHARACTERS = 1000
 _LONGEST_CARD_LINE = 100
 _LONGEST_CLOSING = 30
@@ -27,7 +28,7 @@ def signature_ranges(lines: Sequence[str], start: int, end: int, is_last: bool) 
     """Yield the signatures at the end of `lines[start:end]`. Only the last of the sender's passages can have a card."""
     delimiters = [at for at in range(start, end) if len(lines[at]) <= 3 and lines[at].strip() == "--"]
     has_delimiter = False
-    for at in reversed(delimiters):
+    for at in reversed(delimiters[-_MOST_DELIMITERS:]):
         stop = next((below for below in range(at, end) if _POSTSCRIPT.match(lines[below])), end)
         if not _can_be_signature(lines, start, at, stop):
             break

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from pagebeam.archives.mail import mime as parts
 from pagebeam.archives.mail.message import mail_record
-from pagebeam.archives.record import Attachment
+from pagebeam.archives.mail.values import Attachment
 from tests.archives.samples import (
     PAGE,
     RICH_MESSAGE,
