@@ -32,7 +32,10 @@ class Decompressor(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Codec:
-    """`start` gives the decompressor of one member, which raises `error`. `lead` bytes of a member yield its first."""
+    """A kind of compression. `start` makes the decompressor of one member, which raises `error` on damage.
+
+    `lead` is how many bytes of a member must be fed before any come out.
+    """
 
     name: str
     magic: re.Pattern[bytes]
@@ -46,7 +49,7 @@ DEFLATE = Codec("deflate", re.compile(b""), partial(igzip_lib.IgzipDecompressor,
 
 
 def codec_of(raw: Source) -> Codec | None:
-    """The compression that a file starts with."""
+    """Return the compression that a file starts with, or None."""
     head = raw.read(0, 4)
     if _ZSTD_START.match(head):
         from pagebeam.archives import zstandard
@@ -76,7 +79,7 @@ class Members:
         return iter(self.chunk, b"")
 
     def chunk(self, size: int = CHUNK, *, within: bool = False, one: bool = False) -> bytes:
-        """The next decompressed bytes; none at the end of the file or, with `within`, of the member.
+        """Return the next decompressed bytes. There are none at the end of the file or, with `within`, of the member.
 
         `one` starts the only member, which has no magic number and no padding before it.
         """
@@ -107,7 +110,7 @@ class Members:
                 return data
 
     def _open(self) -> bytes:
-        """The first feed of the next member, past any padding."""
+        """Return the first compressed bytes of the next member, past any padding."""
         feed = self._rest if len(self._rest) > _FEED // 4 else self._raw.read(self._fed, _FEED)
         if feed and not _NOT_PADDING.match(feed):
             self._fed, _ = self._raw.search(_NOT_PADDING, self._fed)
@@ -122,7 +125,7 @@ class Members:
 
 
 def _head_of(raw: Source, codec: Codec, at: int) -> bytes:
-    """The first bytes of the member at `at`; none if it is damaged there."""
+    """Return the first bytes of the member at `at`, or none if it is damaged there."""
     try:
         return codec.start().decompress(raw.read(at, codec.lead), 4096)
     except codec.error:
@@ -130,7 +133,7 @@ def _head_of(raw: Source, codec: Codec, at: int) -> bytes:
 
 
 def find_member(raw: Source, codec: Codec, at: int, starts: Callable[[bytes], object]) -> tuple[int, bool]:
-    """The offset of the next member whose first bytes `starts` accepts and True, or that of the end and False."""
+    """Return the offset of the next member whose first bytes `starts` accepts, or of the end, and whether one does."""
     while True:
         at, found = raw.search(codec.magic, at)
         if not found or starts(_head_of(raw, codec, at)):

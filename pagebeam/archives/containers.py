@@ -26,13 +26,14 @@ _PAX_FIELD = re.compile(rb"(?:^|\n)\d++ (path|size)=([^\n]*+)")
 
 
 class Member(NamedTuple):
-    """`content` is None for a link, and damage between members has no `name`."""
+    """A file in a zip or tar file. `content` is None for a link, and damage between members has no `name`."""
 
     name: str | None
     content: Source | DamageError | None
 
 
 def zip_members(archive: Source) -> Iterator[Member]:
+    """Yield the members of a zip file, by their local headers. Read each before asking for the next."""
     listed, at = cache(partial(_listed_sizes, archive)), 0
     while True:
         archive.release(at)
@@ -101,7 +102,7 @@ def _checked(member: Members, expected: int | None) -> Iterator[bytes]:
 
 
 def _listed_sizes(archive: Source) -> dict[int, tuple[int, int]]:
-    """Each member's size and checksum by its offset, from the list at the end, if that can be reached and read."""
+    """Return each member's size and checksum by its offset, if the central directory can be reached and read."""
     if archive.size is None:
         return {}
     try:
@@ -132,10 +133,12 @@ def _zip_name(raw: bytes) -> str:
 
 
 def is_tar(head: bytes) -> bool:
+    """Return whether a file starts with a tar header."""
     return _TAR_MAGIC.match(head, 257) is not None or _tar_header(head[:_BLOCK]) is not None
 
 
 def tar_members(archive: Source) -> Iterator[Member]:
+    """Yield the members of a tar file. Read each before asking for the next."""
     at, ended, lost = 0, False, False
     extended: dict[bytes, bytes] = {}
     while len(block := archive.read(at, _BLOCK)) == _BLOCK:

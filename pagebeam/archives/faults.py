@@ -7,6 +7,7 @@ from pagebeam.storage.errors import DamageError
 
 
 def too_large(what: str) -> LimitError:
+    """Return the error for something that is past the limit on size."""
     return LimitError(f"{what} is larger than the limit of {MAX_BYTES >> 20} MiB")
 
 
@@ -18,6 +19,7 @@ def failure(
     record_id: str | None = None,
     url: str | None = None,
 ) -> Failure:
+    """Return the row of the `errors` table for an error in reading."""
     reason = error.reason if isinstance(error, DamageError) else "limit"
     return Failure(
         stage="read",

@@ -21,11 +21,12 @@ _OTHER_MEDIA = re.compile(
 
 
 def is_utf16(head: bytes) -> bool:
+    """Return whether the bytes start with the byte order mark of UTF-16."""
     return head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
 def is_html(head: bytes) -> bool:
-    """Whether the first tag, with no text before it, is one of HTML's.
+    """Return whether the first tag, with no text before it, is one of HTML's.
 
     >>> is_html(b"<!-- saved -->\\n<P>Tides"), is_html(b"<?xml version='1.0'?><svg><title>Logo</title></svg>")
     (True, False)
@@ -38,14 +39,15 @@ def is_html(head: bytes) -> bool:
 
 
 def holds_document(head: bytes) -> bool:
-    """Whether an HTML document starts somewhere in these bytes, as it does after a server's stray warning."""
+    """Return whether an HTML document starts somewhere in these bytes, as it does after a server's stray warning."""
     return _DOCUMENT_TAG.search(head) is not None
 
 
 def is_binary(head: bytes) -> bool:
+    """Return whether the first bytes hold a control character that no text has."""
     return not is_utf16(head) and _CONTROL.search(head, 0, 512) is not None
 
 
 def is_other_media(head: bytes) -> bool:
-    """Whether this is an image, a PDF or the like, whatever its label says."""
+    """Return whether this is an image, a PDF or the like, whatever its label says."""
     return _OTHER_MEDIA.match(head) is not None

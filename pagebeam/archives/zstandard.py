@@ -18,13 +18,14 @@ _BLOCK = 129 << 10  # a frame gives no byte before its first block is whole
 
 
 def codec(dictionary: zstd.ZstdDict | None = None) -> Codec:
+    """Return the zstd codec that uses this dictionary."""
     return Codec(
         "zstd", re.compile(re.escape(ZSTD_MAGIC)), lambda: zstd.ZstdDecompressor(dictionary), zstd.ZstdError, _BLOCK
     )
 
 
 def codec_of(raw: Source) -> Codec:
-    """The codec of a zstd file, with the dictionary that the file starts with, if it does."""
+    """Return the codec of a zstd file, with the dictionary that the file starts with, if it does."""
     head = raw.read(0, 8)
     if not head.startswith(_DICTIONARY_MAGIC):
         return codec()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 class Alphabet(NamedTuple):
-    """`signs` are its language tags and top-level domains. Its letters past ASCII come commonest first."""
+    """A language's letters past ASCII, commonest first. `signs` are its language tags and top-level domains."""
 
     signs: str
     letters: str
@@ -122,7 +122,7 @@ _REMEMBERED = 20_000  # characters for each alphabet
 
 @cache
 def is_latin(alphabet: Alphabet) -> bool:
-    """Whether its letters stand among those of ASCII."""
+    """Return whether an alphabet's letters are mixed with those of ASCII within words."""
     return min(alphabet.letters) < "ɐ"
 
 

@@ -23,7 +23,7 @@ _LONGEST_HEAD = 1 << 19  # where no <body> ends it
 
 
 def declared_labels(body: bytes) -> Iterator[str]:
-    """The labels of each `<meta>` in the head, that of the XML declaration, then those that an early script holds.
+    """Yield the charset labels of each `<meta>` in the head, then of the XML declaration, then of early scripts.
 
     >>> list(declared_labels(b'<!-- <meta charset=big5> --><meta charset="koi8-r">'))
     ['koi8-r']
@@ -55,7 +55,7 @@ def _meta_label(markup: bytes) -> bytes | None:
 
 
 def declared_language(body: bytes) -> str | None:
-    """The language tag near the top of a page or a feed, in lower case.
+    """Return the language tag near the top of a page or a feed, in lower case.
 
     >>> declared_language(b'<html lang="zh_TW">')
     'zh-tw'

@@ -160,7 +160,7 @@ def _count_utf8(body: bytes) -> tuple[int, int, bool]:
 
 
 def _mended_utf8(body: bytes, labels: Iterable[tuple[str, str, Source]]) -> str:
-    """Under a one-byte label, the stray bytes are that encoding's: UTF-8 was pasted into older text."""
+    """Decode UTF-8 that was pasted into older text, reading the stray bytes in the labelled one-byte encoding."""
     older = next((name for stated, name, _ in labels if name not in _NOT_ONE_BYTE and not means_ascii(stated)), None)
     if older is None:
         return to_text(body, "utf-8")
@@ -170,7 +170,7 @@ def _mended_utf8(body: bytes, labels: Iterable[tuple[str, str, Source]]) -> str:
 
 
 def _by_shape(body: bytes, seven_bit: bool, mail: bool) -> str | None:
-    """The encoding that escape sequences or a zero in every other byte give away, whatever the labels say."""
+    """Return the encoding that escape sequences, or a zero in every other byte, prove whatever the labels say."""
     if seven_bit and b"\x1b" in body:
         if _JAPANESE_ESCAPE.search(body):
             return "iso-2022-jp"
@@ -185,7 +185,7 @@ def _by_shape(body: bytes, seven_bit: bool, mail: bool) -> str | None:
 
 
 def _labels(body: bytes, label: str | None, mail: bool, markup: bool) -> Iterator[tuple[str, str, Source]]:
-    """Each known label, best first: as stated, its encoding's name, and its source."""
+    """Yield each known label, best first, as it is written, with its encoding's name and its source."""
     if label and (name := lookup(label, mail)):
         yield label, name, "transport"
     tried = set()
@@ -198,7 +198,7 @@ def _labels(body: bytes, label: str | None, mail: bool, markup: bool) -> Iterato
 
 
 def _reads_as(body: bytes, name: str) -> bool:
-    """Whether the bytes could be text in this encoding: few of the characters past ASCII are errors."""
+    """Return whether the bytes could be text in this encoding: few of the characters past ASCII are errors."""
     if name in WIDE:  # any markup, space or line end would hold a zero byte
         return b"\0" in body or not (body.isascii() or b"</" in body or len(body) % 2)
     sample = body[:1_000_000]
@@ -209,7 +209,7 @@ def _reads_as(body: bytes, name: str) -> bool:
 
 
 def _is_other_script(body: bytes) -> bool:
-    """Whether most bytes past ASCII make whole words, which the accented letters of Latin text never do."""
+    """Return whether most bytes past ASCII make whole words, which the accented letters of Latin text never do."""
     in_words = sum(len(run) for run in _HIGH_WORD.findall(body) if len(set(run)) > 2)
     return in_words > _LEAST_EVIDENCE and 2 * in_words > len(body.translate(None, _ASCII))
 

@@ -34,7 +34,7 @@ _MESSY = 0.2
 
 
 def detect(body: bytes, *, language: str | None, url: str | None) -> str:
-    """The likeliest of the web's legacy encodings.
+    """Return the likeliest of the web's legacy encodings.
 
     The text's letters, its language tag and its top-level domain leave a few, and charset-normalizer weighs those.
 
@@ -61,7 +61,7 @@ def detect(body: bytes, *, language: str | None, url: str | None) -> str:
 
 
 def _sample(body: bytes) -> bytes:
-    """The first different stretches of text that hold bytes past ASCII, without the markup between them."""
+    """Return the first different stretches of text that hold bytes past ASCII, without the markup between them."""
     high = body.translate(_HIGH)
     stretches: dict[bytes, None] = {}
     size = end = 0
@@ -78,7 +78,7 @@ def _sample(body: bytes) -> bytes:
 
 
 def _costs(sample: bytes, signs: set[str | None], names: Iterable[str]) -> dict[str, float]:
-    """The likeliest of these encodings, each with the surprise of the sample in the language that suits it best."""
+    """Return the likeliest of these encodings, each with the sample's surprise in the language that suits it best."""
     classes = sample.translate(_CLASSES)
     pairs, after_ascii, before_ascii = (classes.count(pair) for pair in (b"hh", b"ah", b"ha"))
     high_bytes = Counter(sample.translate(None, _ASCII))

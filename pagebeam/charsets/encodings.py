@@ -27,13 +27,13 @@ _CODECS = PYTHON_NAMES | {"gbk": "gb18030", "iso-2022-jp": "iso2022_jp_ext"}
 
 
 def codec_of(name: str) -> str:
-    """The Python codec that is nearest to an encoding."""
+    """Return the Python codec that is nearest to an encoding."""
     return str(_CODECS.get(name, name))
 
 
 @lru_cache(maxsize=512)
 def lookup(label: str, mail: bool = False) -> str | None:
-    """The lower-case WHATWG name for a label, also one that is quoted or punctuated in another way.
+    """Return the lower-case WHATWG name for a label, also one that is quoted or punctuated in another way.
 
     >>> lookup("ISO-8859-1"), lookup("'latin-1'"), lookup("gb2312"), lookup("utf-7"), lookup("utf-7", mail=True)
     ('windows-1252', 'windows-1252', 'gbk', None, 'utf-7')
@@ -43,7 +43,7 @@ def lookup(label: str, mail: bool = False) -> str | None:
 
 
 def means_ascii(label: str) -> bool:
-    """Whether a label promises seven-bit text, although the web reads it as windows-1252."""
+    """Return whether a label promises seven-bit text, although the web reads it as windows-1252."""
     return _spelling(label) in ("usascii", "ascii", "ansix341968")
 
 
@@ -74,7 +74,7 @@ def to_text(body: bytes, name: str) -> str:
 
 @cache
 def _table(name: str) -> str:
-    """The character of each byte. The web reads the gaps that Python leaves from 0x80 to 0x9F as C1 controls."""
+    """Return the character of each byte. The web reads Python's gaps from 0x80 to 0x9F as C1 controls."""
     if name == "x-user-defined":
         return "".join(chr(byte if byte < 0x80 else 0xF700 + byte) for byte in range(256))
     table = bytes(range(256)).decode(codec_of(name), "replace")

@@ -15,7 +15,7 @@ _HISTORY = MAX_BYTES + 4 * CHUNK
 
 
 class Source:
-    """`size` is None for a stream, which can be read again only from `earliest` on.
+    """Bytes that are read by position. `size` is None for a stream, which can be read again only from `earliest` on.
 
     A source that is a whole file keeps in `last_read` where its last read began, as a measure of progress.
     `may_be_incomplete` marks a download whose server gave no length, so that a dropped connection looks like its end.
@@ -40,7 +40,7 @@ class Source:
         return 0
 
     def read(self, at: int, count: int) -> bytes:
-        """`count` bytes from position `at`; fewer only at the end."""
+        """Return `count` bytes from position `at`. There are fewer only at the end."""
         raise NotImplementedError
 
     def release(self, before: int) -> None:
@@ -56,14 +56,14 @@ class Source:
         self.close()
 
     def chunks(self, at: int = 0) -> Iterator[bytes]:
-        """Everything from `at` on, once."""
+        """Yield all bytes from `at` on, and release them."""
         while chunk := self.read(at, CHUNK):
             yield chunk
             at += len(chunk)
             self.release(at)
 
     def search(self, pattern: re.Pattern[bytes], at: int) -> tuple[int, bool]:
-        """The position of the next match and True, or that of the end and False."""
+        """Return the position of the next match, or of the end, and whether there is a match."""
         at, step = max(at, self.earliest), LOOKAHEAD
         while True:
             data = self.read(at, step + LOOKAHEAD)

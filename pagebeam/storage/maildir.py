@@ -11,7 +11,7 @@ _IMAP_UTF7 = re.compile(r"&((?:[A-Za-z0-9+,]{8})*(?:[A-Za-z0-9+,]{3}){0,2})-")  
 
 
 def folder_of(path: str) -> str | None:
-    """The name of the Maildir folder that holds this file, if one does.
+    """Return the name of the Maildir folder that holds this file, if one does.
 
     >>> folder_of("/mail/.Lists.python/cur/1614676502.M3P1.host:2,S")
     'Lists.python'
@@ -24,19 +24,19 @@ def folder_of(path: str) -> str | None:
 
 
 def is_delivered(path: str) -> bool:
-    """Whether a file has the kind of name that only a Maildir gives."""
+    """Return whether a file has the kind of name that only a Maildir gives."""
     name = _parts(path)[-1]
     return ":2," in name or bool(_DELIVERY_NAME.match(name) or _THUNDERBIRD_NAME.fullmatch(name))
 
 
 def is_undelivered(path: str) -> bool:
-    """Whether this is a message in a Maildir's `tmp`, told by its name: archives and stores keep no empty `cur`."""
+    """Return whether a file's name puts it in a Maildir's `tmp`. Archives and stores keep no empty `cur` to go by."""
     parts = _parts(path)
     return len(parts) > 1 and parts[-2] == "tmp" and _DELIVERY_NAME.match(parts[-1]) is not None
 
 
 def is_tmp(folder: str) -> bool:
-    """Whether this local folder is a Maildir's `tmp`."""
+    """Return whether this local folder is a Maildir's `tmp`."""
     parent, name = os.path.split(folder)
     return name == "tmp" and os.path.isdir(os.path.join(parent, "cur"))
 

@@ -5,7 +5,9 @@ import os
 
 import pytest
 
-from pagebeam.storage import files
+from pagebeam.storage.files import Storage
+
+storage = Storage()
 
 
 @pytest.fixture
@@ -24,9 +26,9 @@ def part(tmp_path, monkeypatch):
 
 
 def test_a_file_is_moved_from_another_disk(part, tmp_path):
-    files.put_file(part, target := str(tmp_path / "out/pages/a"))
-    assert [entry.path for entry in files.list_files(str(tmp_path))] == [target]
-    assert files.read_bytes(target) == b"rows"
+    storage.put_file(part, target := str(tmp_path / "out/pages/a"))
+    assert [entry.path for entry in storage.list_files(str(tmp_path))] == [target]
+    assert storage.read_bytes(target) == b"rows"
 
 
 def test_a_full_disk_leaves_no_half_file(part, tmp_path, monkeypatch):
@@ -37,5 +39,5 @@ def test_a_full_disk_leaves_no_half_file(part, tmp_path, monkeypatch):
 
     monkeypatch.setattr("shutil.copyfile", copy_half)
     with pytest.raises(OSError, match="no space"):
-        files.put_file(part, str(tmp_path / "out/a"))
-    assert files.list_files(str(tmp_path / "out")) == []
+        storage.put_file(part, str(tmp_path / "out/a"))
+    assert storage.list_files(str(tmp_path / "out")) == []

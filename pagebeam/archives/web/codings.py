@@ -29,7 +29,8 @@ def decode(body: bytes, declared: bytes, limit: int) -> Decoded:
 
 
 def _dechunk(body: bytes, declared: bool) -> Decoded:
-    """
+    """Undo the chunked transfer coding, if the body has it.
+
     >>> _dechunk(b"3\\r\\n<p>\\r\\n2;x\\r\\nhi\\r\\n0\\r\\n\\r\\n", True), _dechunk(b"9\\r\\n<p>", True)
     ((b'<p>hi', True), (b'<p>', False))
     """
@@ -50,7 +51,7 @@ def _dechunk(body: bytes, declared: bool) -> Decoded:
 
 
 def _decompress(body: bytes, declared: bytes, limit: int) -> Decoded | None:
-    """One layer of compression undone, or None if there is none."""
+    """Undo one layer of compression. Return None if there is none."""
     if gzip := _LEADING_GZIP.match(body):
         # As in browsers, the trailer is not checked: servers that build gzip by hand get it wrong or leave it out.
         return _members(body[gzip.end() - len(GZIP_MAGIC) :], limit, DEFLATE, GZIP_MAGIC, _past_gzip_header, trailer=8)
@@ -123,7 +124,7 @@ def _brotli(body: bytes, limit: int) -> Decoded | None:
 
 
 def _brotli_before_line_end(body: bytes, limit: int) -> Decoded | None:
-    """The decoder refuses any byte after the end of its stream."""
+    """Decode Brotli, also where a line end follows it: the decoder refuses any byte after the end of its stream."""
     decoded = _brotli(body, limit)
     if decoded is None and body.endswith((b"\r", b"\n")):
         return _brotli(body.rstrip(b"\r\n"), limit)

@@ -80,7 +80,7 @@ class _Frame:
 
 
 def read_plain(source: Source, dialect: Dialect, name: str, span: Span, options: ReadOptions) -> Iterator[Item]:
-    """The records of an uncompressed file that start in the span."""
+    """Yield the records of an uncompressed file that start in the span."""
     if span.exact:
         span.started = span.start
         at, more = _skip_blank(source, span.start)
@@ -100,7 +100,7 @@ def read_plain(source: Source, dialect: Dialect, name: str, span: Span, options:
 def read_compressed(
     raw: Source, codec: Codec, dialect: Dialect, name: str, span: Span, options: ReadOptions
 ) -> Iterator[Item]:
-    """The records of a compressed file whose members start in the span."""
+    """Yield the records of a compressed file whose members start in the span."""
     span.started = span.start if span.exact else compression.find_member(raw, codec, span.start, dialect.starts)[0]
     runs = _Runs(raw, codec, dialect, span.started)
     while runs.more and runs.next < span.end:
@@ -131,7 +131,7 @@ def read_compressed(
 
 
 def shares_members(members: Members, dialect: Dialect) -> bool:
-    """Whether the first member holds several records, as it does in a file that was compressed as one stream."""
+    """Return whether the first member holds several records, as in a file that was compressed as one stream."""
     data = b""
     with suppress(DamageError):  # what comes before a cut can tell
         data = members.chunk(4 * CHUNK)
@@ -237,7 +237,7 @@ def _wrong_length(head: Head, longer: bool, more: bool) -> DamageError:
 
 
 def _skip_blank(source: Source, at: int, data: bytes | None = None) -> tuple[int, bool]:
-    """The position of the next byte that is not blank and True, or that of the end and False."""
+    """Return the position of the next byte that is not blank, or of the end, and whether there is such a byte."""
     if data is None:
         data = source.read(at, 63)
     blank = BLANK.match(data)

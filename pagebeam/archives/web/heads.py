@@ -82,8 +82,9 @@ def url_text(written: bytes) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Dialect:
-    """`start` matches at a record's start, `next` finds one (`lead` bytes after the match), `end` follows a block.
+    """How the records of WARC or of ARC are framed.
 
+    `start` matches at a record's start. `next` finds one, `lead` bytes after the match. `end` follows a block.
     `parse` reads the header at the start of some bytes, and gives None if it does not end within them.
     """
 
@@ -95,7 +96,7 @@ class Dialect:
     parse: Callable[[bytes], Head | None]
 
     def starts(self, data: bytes) -> bool:
-        """Whether a record starts here, blank lines and a byte order mark apart."""
+        """Return whether a record starts here, perhaps after blank lines or a byte order mark."""
         if self.start.match(data):
             return True
         blank = BLANK.match(data, 0, 4096)

@@ -82,7 +82,7 @@ def _starts_as_html(first: bytes, declared: bytes) -> bool:
 
 
 def _is_short(data: bytes, fields: dict[bytes, bytes]) -> bool:
-    """Whether a body stops before its Content-Length. The header is often wrong, so the page must look cut too."""
+    """Return whether a body stops before its Content-Length. That is often wrong, so the page must look cut too."""
     stated = fields.get(b"content-length", b"").strip()[:18]
     return stated.isdigit() and int(stated) > len(data) and b"</html" not in data[-2048:].lower()
 
