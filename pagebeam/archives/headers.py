@@ -9,7 +9,7 @@ _VALUE = rb"[ \t]*:([^\n]*+(?:\n[ \t][^\n]*+)*+)"
 _FIELD = re.compile(rb"(?m)^([!-9;-~]++)" + _VALUE)
 _FOLD = re.compile(rb"\r?\n[ \t]+")
 _CREDENTIAL = re.compile(
-    r"cookie|authorization|authentication-info|token|secret|passw(?:or)?d|credential|[cx]srf|jwt"
+    r"cookie|authorization|authentication-info|token|secret|passw(?:or)?d|(?<!allow-)credential|[cx]srf|jwt"
     r"|(?:api|access|auth|private)[-_]?key|session(?:[-_]?(?:id|key))?$|(?:^|-)auth$",
     re.IGNORECASE,
 )

@@ -5,10 +5,9 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from pagebeam.archives.headers import NO_HEADERS, Headers
-from pagebeam.archives.mail.values import PART_SEPARATOR, Attachment, Message
+from pagebeam.archives.mail.values import Message
 
-SEAM = PART_SEPARATOR
-__all__ = ["SEAM", "Attachment", "Failure", "Fetch", "Item", "Message", "Record", "Skip", "without_place"]
+__all__ = ["Failure", "Fetch", "Item", "Message", "Record", "Skip", "without_place"]
 
 
 class Fetch(NamedTuple):

@@ -24,6 +24,7 @@ _SLACK = 16  # writers miscount by a line end or two
 _NOT_BLANK = re.compile(rb"[^\s\0]")
 _FETCH_KINDS = {b"response": "response", b"revisit": "revisit", b"resource": "resource"}
 _KINDS_TO_READ = {*_FETCH_KINDS, b"conversion"}
+_VALID_STATUSES = range(100, 1000)
 _OTHER_RECORD = Skip("record_type")
 
 
@@ -53,7 +54,8 @@ class _Frame:
         if kind := _FETCH_KINDS.get(head.kind):
             status = media_type = location = None
             if response:
-                status, location = response.status, response.absolute_location(url)
+                status = response.status if response.status and response.status in _VALID_STATUSES else None
+                location = response.absolute_location(url)
                 media_type = None if response.media_type in ("", "application/http") else response.media_type
             fetch = Fetch(url, date, kind, status, media_type, location, head.payload_digest, name, offset, length)
         if isinstance(outcome, str):
@@ -64,7 +66,7 @@ class _Frame:
         return Record(
             outcome.data,
             url,
-            outcome.charset,
+            response.charset,
             content_type=outcome.media_type,
             record_id=head.record_id,
             fetched_at=date,

@@ -14,7 +14,6 @@ from pagebeam.media_types import HTML, PLAIN_TEXT, XHTML
 from pagebeam.storage.byte_sources import Source
 from pagebeam.storage.errors import DamageError
 
-_CHARSET = re.compile(rb"charset\s*+=[\s\"'\\]*+([\w.:+-]+)")
 _RANGE = re.compile(rb"(\d{1,18})-(\d{1,18})/(\d{1,18})")
 _HTML = {HTML, XHTML, "application/vnd.wap.xhtml+xml", "text/xhtml", "text/x-html"}
 _TEXT = {PLAIN_TEXT: PLAIN_TEXT, "text/markdown": "text/markdown", "text/x-markdown": "text/markdown"}
@@ -27,7 +26,6 @@ class Body(NamedTuple):
 
     data: bytes
     media_type: str
-    charset: str | None
     truncated: bool
 
 
@@ -67,11 +65,9 @@ def read_body(
         return "empty"
     if sniff.is_other_media(data):
         return "media_type"
-    labels = fields.get(b"content-type", b"").split(b",")
-    charset = next(filter(None, map(_CHARSET.search, reversed(labels))), None)  # the last header's
     truncated = head.truncated or not whole or (data is stored and _is_short(data, fields))
     truncated = truncated or (status == 206 and _is_part(fields))
-    return Body(data, media_type, charset[1].decode() if charset else None, truncated)
+    return Body(data, media_type, truncated)
 
 
 def _starts_as_html(first: bytes, declared: bytes) -> bool:

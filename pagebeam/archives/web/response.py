@@ -1,6 +1,7 @@
 """The status line and header of the HTTP response in a web record."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from pagebeam.archives.web.heads import Head, url_text
@@ -14,6 +15,8 @@ _FIELD = re.compile(
     re.IGNORECASE,
 )
 _MEDIA_TYPE = re.compile(rb"(?:^|,)[\s\"']*+(?:content-type: *)?([\w.+-]++/[\w.+-]++)")
+_CHARSET = re.compile(rb"charset\s*+=[\s\"'\\]*+([\w.:+-]+)")
+_LONGEST_CONTENT_TYPE = 4096
 _MAX_HEADER = 1 << 20
 
 
@@ -26,6 +29,7 @@ class Response(NamedTuple):
 
     status: int | None
     media_type: str
+    charset: str | None
     fields: dict[bytes, bytes]
     location: bytes | None
     header: bytes
@@ -62,10 +66,16 @@ def read_response(head: Head, first: bytes, source: Source, start: int, length: 
             fields, location = _fields(header)
             if status >= 200 and fields:  # else an interim answer or a proxy's, which the real one may follow
                 break
-    media_types = _MEDIA_TYPE.findall(fields.get(b"content-type", b""))
-    return Response(
-        status, media_types[-1].decode() if media_types else "", fields, location, header, first, body_start
-    )
+    media_type, charset = _parse_content_type(fields.get(b"content-type", b"")[:_LONGEST_CONTENT_TYPE])
+    return Response(status, media_type, charset, fields, location, header, first, body_start)
+
+
+@lru_cache(maxsize=256)  # a crawl holds few different ones
+def _parse_content_type(value: bytes) -> tuple[str, str | None]:
+    """Return the media type and the charset label. Of several Content-Type fields, the last that has one counts."""
+    media_types = _MEDIA_TYPE.findall(value)
+    charset = next(filter(None, map(_CHARSET.search, reversed(value.split(b",")))), None)
+    return media_types[-1].decode() if media_types else "", charset[1].decode() if charset else None
 
 
 def _fields(header: bytes) -> tuple[dict[bytes, bytes], bytes | None]:

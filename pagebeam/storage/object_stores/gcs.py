@@ -26,6 +26,8 @@ class CloudStorage:
     """A `Store` for gs:// URLs. An object's version is its generation, which no change of its metadata moves."""
 
     def __init__(self, flags: tuple[str, ...]) -> None:
+        # Otherwise the client asks about the bucket in the background, only to label its traces.
+        os.environ.setdefault("DISABLE_GCS_PYTHON_CLIENT_OTEL_BUCKET_METADATA", "true")
         credentials = _credentials(flags)
         universe = os.environ.get("GOOGLE_CLOUD_UNIVERSE_DOMAIN") or credentials.universe_domain
         self._client = Client(project=None, credentials=credentials, client_options={"universe_domain": universe})
