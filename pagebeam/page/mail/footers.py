@@ -5,9 +5,18 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from pagebeam.page.mail.phrases import CLOSINGS, LEGAL_TERMS, NOTICES, THIS_MESSAGE, WEAK_NOTICES, has_any
+from pagebeam.page.mail.phrases import (
+    CLOSINGS,
+    LEGAL_TERMS,
+    NOTICES,
+    THIS_MESSAGE,
+    UNSUBSCRIBE,
+    WEAK_NOTICES,
+    WRONG_RECIPIENT,
+    has_any,
+)
 
-RULE = re.compile(r"\s*+(?:[-_=*~+#.—─]{2}[-_=*~+#.—─> ]*+|-{8,}+ [\w! ]{5,30} -{8}[-~>]*+)$")
+RULE = re.compile(r"\s*+(?:[-_=*~+#.—─]{2}[-_=*~+#.—─>^ ]*+|-{8,}+ [\w! ]{5,30} -{8}[-~>]*+)$")
 
 _MOST_PARAGRAPHS = 40
 
@@ -19,6 +28,7 @@ _LONGEST_FILLER = 200  # a paragraph between two notices, such as an address or 
 _MOST_FILLER = 400
 _LEAST_MESSAGE = 40  # above a notice that no rule sets apart; with less, the notice is what the sender has to say
 _WRAPPED_LINE = 50
+_LEAST_NEWSLETTER = 1500
 _MOST_DOUBTFUL = 300
 _LARGEST_DOUBTFUL_SHARE = 0.08
 
@@ -45,14 +55,13 @@ def footer_start(lines: Sequence[str], start: int, end: int, shows_rules: bool) 
     certain_cut = end
     for paragraph in islice(_paragraphs_upwards(lines, start, end), _MOST_PARAGRAPHS):
         text, rule = paragraph.text, paragraph.rule
-        own_lines = lines[paragraph.start : paragraph.end]
-        if len(text) > _LONGEST_DISCLAIMER or any(line.startswith(_PATCH_LINES) for line in own_lines):
+        if len(text) > _LONGEST_DISCLAIMER or _is_patch(lines, paragraph):
             break
         if not any(lines[: paragraph.start if rule is None else rule]):  # a notice above the message is no footer
             break
         is_personal = bool(_PERSONAL.search(text))
         is_alone = start > 0 and not any(lines[start : paragraph.start])  # all that follows a quotation
-        is_disclaimer = _is_disclaimer(text)
+        is_disclaimer = _is_disclaimer(text, rule is not None)
         if is_disclaimer or (not is_personal and _is_notice(paragraph, cut < end and not filler, is_alone)):
             if rule is not None:
                 cut = rule
@@ -81,6 +90,25 @@ def footer_start(lines: Sequence[str], start: int, end: int, shows_rules: bool) 
     return certain_cut if shows_rules and is_large else cut
 
 
+def unsubscribe_notes(lines: Sequence[str]) -> Iterator[range]:
+    """Yield the paragraphs that tell how to leave a newsletter, wherever they stand, each with the link below it."""
+    if sum(map(len, lines)) < _LEAST_NEWSLETTER or not has_any("\n".join(lines).lower(), UNSUBSCRIBE):
+        return
+    below = None
+    for paragraph in _paragraphs_upwards(lines, 0, len(lines)):
+        text = paragraph.text
+        link = below if below and " " not in below.text and has_any(below.text, _LINKS) else None
+        shows_the_way = link or has_any(text, (*_LINKS, "bottom of this", "end of this"))
+        is_note = len(text) <= _LONGEST_WEAK_NOTICE and has_any(text, UNSUBSCRIBE) and not _PERSONAL.search(text)
+        if is_note and shows_the_way and not _is_patch(lines, paragraph):
+            yield range(paragraph.start, (link or paragraph).end)
+        below = paragraph
+
+
+def _is_patch(lines: Sequence[str], paragraph: _Paragraph) -> bool:
+    return any(line.startswith(_PATCH_LINES) for line in lines[paragraph.start : paragraph.end])
+
+
 def _paragraphs_upwards(lines: Sequence[str], first: int, end: int) -> Iterator[_Paragraph]:
     """Yield the runs of lines between blank lines and rules, the last one first."""
     at = end
@@ -99,10 +127,11 @@ def _paragraphs_upwards(lines: Sequence[str], first: int, end: int) -> Iterator[
         yield _Paragraph(at, end, " ".join(" ".join([title, *lines[at:end]]).lower().split()), rule)
 
 
-def _is_disclaimer(text: str) -> bool:
+def _is_disclaimer(text: str, is_ruled: bool) -> bool:
     if len(text) < _LEAST_MESSAGE or not has_any(text, THIS_MESSAGE):
         return False
-    return sum(map(text.__contains__, LEGAL_TERMS)) >= (4 if _PERSONAL.search(text) else 2)
+    needed = 4 if _PERSONAL.search(text) else 2 if is_ruled or has_any(text, WRONG_RECIPIENT) else 3
+    return sum(map(text.__contains__, LEGAL_TERMS)) >= needed
 
 
 def _is_notice(paragraph: _Paragraph, is_above_footer: bool, is_alone: bool) -> bool:

@@ -19,6 +19,7 @@ _LABEL = re.compile(r"[ \t*\xa0]*+([^\W\d_][^:：\d<>/]{0,19}?)[ *\xa0]*+[:：](
 _TRANSPORT_LABELS = {"received", "return-path", "delivered-to", "content-type", "mime-version", "message", "commit"}
 _BANNER = re.compile(r"\s*+(?:[-_=*—]{2,}+\s*+(\S.{3,150}?)\s*[-_=*—]*|(.{4,60})[:：])$")
 _GROUPWISE = re.compile(r"\s*>>> \S.*\d[:.]\d\d.{0,12} >>>$")
+_RAW_TIME = re.compile(r":\d\d:\d\d [-+]\d{4}")  # as in a real header; most programs write the time for people
 _BANNER_MARKS = tuple("-_=*—")
 _MOST_HEADER_LINES = 60  # a list of recipients can be long
 _MOST_SENDER_LINES = 4
@@ -54,7 +55,7 @@ def find_history(lines: Sequence[str], purpose: Purpose) -> tuple[list[range], i
     quoted, size = quotes.quoted_lines(lines), len(lines)
     history: list[range] = []
     at = own_start = 0
-    has_attribution = False
+    has_attribution = has_own_mark = False
     while at < size:
         line = lines[at]
         if quoted[at] and not _GROUPWISE.match(line):
@@ -74,6 +75,10 @@ def find_history(lines: Sequence[str], purpose: Purpose) -> tuple[list[range], i
             at += 1
         elif _is_banner(line, FORWARDED):
             return history, at
+        elif not has_own_mark and _says_wrote(line) and (marked := quotes.lines_with_own_mark(lines, at)):
+            has_own_mark = True
+            for inner in marked if quotes.attribution_start(lines, own_start, at + 1) <= at else ():
+                quoted[inner] = True
         elif header := _header(lines, quoted, own_start, at, purpose):
             if purpose is Purpose.FORWARD:
                 return history, header.start
@@ -108,6 +113,10 @@ def _is_banner(line: str, phrases: Sequence[str]) -> bool:
     return bool(banner and (banner[1] or len(line.split()) <= 5) and has_any(line.lower(), phrases))
 
 
+def _says_wrote(line: str) -> bool:
+    return line.endswith((":", "：")) and has_any(line.lower(), WROTE)
+
+
 def _opens_history(line: str) -> bool:
     """Return whether the first line inside a quotation says whose it is."""
     return _is_banner(line, ORIGINAL_MESSAGE) or _label(line) in SENDER_LABELS or quotes.is_attribution(line)
@@ -124,7 +133,7 @@ def _header(lines: Sequence[str], quoted: Sequence[bool], first: int, at: int, p
         return range(at, at + 1)
     if line.lstrip().startswith(_BANNER_MARKS) and _is_banner(line, ORIGINAL_MESSAGE):
         return range(at, _fields(lines, quoted, at + 1)[1])
-    if line.endswith((":", "：")) and has_any(line.lower(), WROTE):
+    if _says_wrote(line):
         return _unmarked_attribution(lines, quoted, first, at, purpose)
     label = _label(line)
     if label is None or (at > first and label not in SENDER_LABELS and label != "to" and _label(lines[at - 1])):
@@ -148,6 +157,7 @@ def _header(lines: Sequence[str], quoted: Sequence[bool], first: int, at: int, p
         names_sender = bool(ADDRESS.search(values[0])) or (is_ruled and purpose is Purpose.REPLY)
         is_header = 4 <= len(fields) <= 6 and names_sender and any(map(DATE_OR_TIME.search, values[1:4]))
     is_pasted = (line_above.endswith(":") and not quotes.is_attribution(line_above)) or _label(line_above) == "message"
+    is_pasted |= purpose is not Purpose.REPLY and not is_ruled and any(map(_RAW_TIME.search, values))
     if not is_header or is_pasted or purpose is Purpose.FIRST or (purpose is Purpose.UNKNOWN and above is None):
         return None
     return range(above if is_ruled and above is not None else quotes.attribution_start(lines, first, at), end)
@@ -201,4 +211,6 @@ def _unmarked_attribution(
         return None
     if True in quoted[at + 1 : at + _MOST_HEADER_LINES]:  # a greeting or a first answer can stand between them
         return None
-    return range(start, at + 1)
+    below = list(filter(None, lines[at + 1 : at + _MOST_HEADER_LINES]))
+    is_indented = bool(below) and below[0][0].isspace() and not all(line[0].isspace() for line in below)
+    return None if is_indented else range(start, at + 1)  # what is not indented then answers what is

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
-from pagebeam.page.mail.footers import RULE, footer_start
+from pagebeam.page.mail.footers import RULE, footer_start, unsubscribe_notes
 from pagebeam.page.mail.history import Purpose, find_history
 from pagebeam.page.mail.phrases import ANSWERS_BELOW, has_any
 from pagebeam.page.mail.signatures import signature_ranges
@@ -40,6 +40,9 @@ def judge_lines(lines: Sequence[str], purpose: Purpose, is_plain: bool = True) -
     regions = _judged(lines, history, forward_start, is_plain)
     if history and _history_holds_the_message(lines, regions, history):
         regions = _judged(lines, [], history[0].start, is_plain)
+    if is_plain and purpose in (Purpose.FIRST, Purpose.FORWARD):
+        for at in chain.from_iterable(unsubscribe_notes(lines)):
+            regions[at] = FOOTER if regions[at] == CONTENT else regions[at]
     return regions if has_words(_content(lines, regions)) else [CONTENT] * len(lines)
 
 

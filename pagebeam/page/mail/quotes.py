@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from pagebeam.page.mail.phrases import WROTE, has_any
 
@@ -16,6 +17,7 @@ _MOST_ATTRIBUTION_LINES = 3
 _MOST_UNDATED_WORDS = 7
 _LEAST_PROSE_WORDS = 6
 _NAMED_MARK = re.compile(r"[ \t]{0,8}[A-Z][A-Za-z]{0,11}>+(?: |$)")
+_OWN_MARK = re.compile(r"[ \t]{0,8}(?:[|:#%}»]|[^\w\s>]{1,3}[\]>])")
 _SHELLS = ("SQL>", "R>", "PS>", "GAP>", "MariaDB>", "Prelude>")
 _CALL_OR_ASSIGNMENT = re.compile(r"> ?(?:[\w.$:]++\(.*[),]|[\w.$\[\]]++ ?(?:<-|=) ?.*[^;])(?: *#.*)?$")
 _COMMAND = re.compile(r"> ?[\w.$/\\-]++(?: ++[-/]\S.*)?$")
@@ -43,6 +45,22 @@ def quoted_lines(lines: Sequence[str]) -> list[bool]:
             for at in places:
                 quoted[at] = True
     return quoted
+
+
+def lines_with_own_mark(lines: Sequence[str], attribution: int) -> list[int]:
+    """Return the lines that are quoted with a mark such as `|`, which only its place below an attribution gives away.
+
+    Further down, such a mark can also start a comment or a table's row, so a run of them must hold a sentence.
+    """
+    first = next((at for at in range(attribution + 1, len(lines)) if lines[at]), None)
+    if first is None or not (found := _OWN_MARK.match(lines[first])):
+        return []
+    marked: list[int] = []
+    for has_mark, places in groupby(range(first, len(lines)), lambda at: lines[at].startswith(found[0])):
+        run = list(places)
+        if has_mark and (not marked or any(_is_prose(lines[at]) for at in run)):
+            marked += run
+    return marked
 
 
 def _is_prose(line: str) -> bool:

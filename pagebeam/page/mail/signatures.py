@@ -20,7 +20,7 @@ _ONLINE = re.compile(r"\w@\w|://|www\.")
 _NAME = re.compile(r"\s*+[-*]*+ ?([^\W\d_][^\W\d]*+[.'-]*+(?: ?[^\W\d]++[.'-]*+){1,4})\*?(?:$|\s*[,|/<(–]|\s\s|\t| - )")
 _NOT_IN_A_NAME = re.compile(r"[\d@|/]")
 _NAME_PARTICLES = {"de", "van", "von", "der", "den", "da", "di", "del", "la", "le", "bin"}
-_CODE = re.compile(r"[{}$]|;$|==|^\s*(?:at |[-+*•] |\d+[.)] )|^[A-Z][a-z]+(?:-[a-z]+)*-by: ")
+_CODE = re.compile(r"[{}$]|;$|==|^\s*(?:at |By |\[\d+\]|[-+*•] |\d+[.)] )|^[A-Z][a-z]+(?:-[a-z]+)*-by: ")
 _REMARK = re.compile(r"\bI\b|\?$")
 
 

@@ -30,3 +30,11 @@ def test_any_mix_of_lines_is_judged_and_keeps_some_words():
         regions = judge_lines(lines, chance.choice(list(Purpose)))
         content = [line for line, region in zip(lines, regions, strict=True) if region == "content"]
         assert content == lines or has_words("\n".join(content))
+
+
+def test_long_small_print_without_a_rule_stays_but_for_the_way_to_leave():
+    article = ["The island ferry carried its first passengers of the season on a calm grey morning."] * 20
+    small_print = ["You are receiving this because you once bought a ticket at the quay."] * 6
+    lines = ["To unsubscribe, visit", "", "https://a.org/u", "", *article, "", *small_print]
+    assert judge_lines(lines, Purpose.FIRST) == ["footer"] * 3 + ["content"] * 28
+    assert judge_lines([*article, "-----", *small_print], Purpose.FIRST) == ["content"] * 20 + ["footer"] * 7
