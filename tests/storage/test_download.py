@@ -11,6 +11,7 @@ from pagebeam.archives.reading import Reading
 from pagebeam.storage import http_requests
 from pagebeam.storage.listing import InputError, InputFile, list_inputs
 from tests.archives.samples import gz, outcomes, read, response, zipped
+from tests.archives.tables.test_tables import parquet
 
 CHANCE = random.Random(1)
 WARC = b"".join(gz(response(b"<p>" + CHANCE.randbytes(50_000)), 1) for _ in range(60))
@@ -141,3 +142,22 @@ def test_a_remote_list_needs_and_takes_a_base_url(server):
     with pytest.raises(InputError, match="base URL") as refusal:
         list_inputs([paths])
     assert "SECRET" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("longest_range", [1 << 30, 70_000, 0])
+def test_any_order_of_reads_gives_the_files_bytes_on_a_flaky_server(server, longest_range):
+    chance, server.longest_range = random.Random(5), longest_range
+    server.faults = chance.choices([None, "cut", "drop", 503], [6, 2, 1, 1], k=9999)
+    for _ in range(4):
+        with InputFile(server.url + "/a.warc.gz").open() as source:
+            for _ in range(12):
+                at, count = chance.randrange(len(WARC) + 9), chance.randrange(600_000)
+                assert source.read(at, count) == WARC[at : at + count]
+
+
+def test_parquet_is_read_in_place(server):
+    rows = [{"url": str(number), "html": CHANCE.randbytes(20_000)} for number in range(200)]
+    server.files["/a.parquet"] = parquet(rows, row_group_size=50)
+    assert [record.body for record in Reading(InputFile(server.url + "/a.parquet"))] == [row["html"] for row in rows]
+    server.faults = [None, None, *["drop"] * 99]
+    assert outcomes(Reading(InputFile(server.url + "/a.parquet")))[-1] == "!unreadable"
