@@ -16,8 +16,10 @@ from pathlib import Path
 
 from timing import print_table, run_python
 
+from pagebeam.job.output.markers import Marker
 from pagebeam.job.planning.inputs import find_inputs
 from pagebeam.job.planning.plan import plan
+from pagebeam.job.results import RangeResult
 from pagebeam.job.settings.definitions import MB, Settings
 from pagebeam.job.start import opened
 
@@ -79,12 +81,14 @@ def listed_paths(scratch: Path, count: int) -> None:
         folder.keep_readable(settings.tables)
         for name in (f"plan {count:,} URLs", "plan the same, half done"):
             started = time.perf_counter()
-            units = plan(settings, find_inputs(settings)).units
+            units = plan(settings, find_inputs(settings), 1).units
             rows.append((name, time.perf_counter() - started))
             for unit in units[: (count + 1) // 2]:
-                for table in ("pages", "headings", "links"):
+                for table in (parts := ["fetches", "headings", "links", "pages"]):
                     Path(folder.part(table, unit.name)).touch()
-                folder.write(folder.marker(unit.name), [{"source": unit.pieces[0].key, "pages": 1}])
+                sample = [f"{unit.name[:12]}{number:02}" for number in range(16)]
+                result = RangeResult(source=unit.ranges[0].key, run=unit.run, pages=1, fetches=1, sample=sample)
+                folder.write(folder.marker(unit.name), Marker(unit.name, [result], parts).to_json())
     for name in ("sum up the same, all done", "resume the same, finished"):
         rows.append((name, job(name, f"@{paths}", out, f"--base-url={base}")[2]))
     print_table(("step", "seconds"), rows)

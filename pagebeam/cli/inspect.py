@@ -9,12 +9,12 @@ from pagebeam.cli.terminal import tell
 from pagebeam.errors import PagebeamError
 from pagebeam.job.faults import SettingError
 from pagebeam.job.output.folder import Folder
-from pagebeam.job.settings.definitions import PARSING, PORTS, Settings
+from pagebeam.job.settings.definitions import PARSING, PORTS, READING, Settings
 from pagebeam.report.one_record import one_record
 from pagebeam.storage import files
 from pagebeam.storage.redaction import is_http
 
-_PAGE_SETTINGS = tuple(name for name in PARSING if name not in ("extras", *PORTS))
+_PAGE_SETTINGS = tuple(name for name in (*PARSING, *READING) if name not in ("extras", *PORTS))
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -30,25 +30,24 @@ def run(arguments: argparse.Namespace) -> int:
     target, path = arguments.target, arguments.report
     if os.path.realpath(target) == os.path.realpath(path) or Folder(target).owns(path):
         raise SettingError(f"the report would replace {files.redact(path)}; give -o another name")
-    files.configure(settings_from(arguments).beam)
+    folder = Folder(target, settings_from(arguments).storage)
     try:
-        summary = _summary(target)
-        report = _of_file(arguments) if summary is None else _of_output(arguments, summary)
+        summary = _summary(target, folder)
+        report = _of_file(arguments) if summary is None else _of_output(arguments, folder, summary)
     except OSError as error:
         raise PagebeamError(f"cannot read {files.redact(target)}: {error.strerror or error}") from None
     try:
-        files.put_bytes(report.encode(errors="backslashreplace"), path)
+        folder.storage.put_bytes(report.encode(errors="backslashreplace"), path)
     except OSError as error:
         raise PagebeamError(f"cannot write {files.redact(path)}: {error.strerror or error}") from None
     tell(f"The report is in {files.redact(path)}")
     return 0
 
 
-def _summary(target: str) -> dict[str, Any] | None:
+def _summary(target: str, folder: Folder) -> dict[str, Any] | None:
     """The summary of an output folder, or None for a file."""
     if is_http(target) or not (files.is_url(target) or os.path.isdir(target)):
         return None
-    folder = Folder(target)
     summary = folder.read(folder.summary)
     if isinstance(summary, dict) and "pagebeam" in summary.get("versions", ()):
         return summary
@@ -61,25 +60,24 @@ def _of_file(arguments: argparse.Namespace) -> str:
     if arguments.id:
         raise SettingError("--id picks a page of an output folder; in an archive, use --url")
     settings = settings_from(arguments)
-    record = one_record(arguments.target, arguments.url)
+    record = one_record(arguments.target, arguments.url, settings)
     from pagebeam.report.page_view import page_report
 
     return page_report([record], settings)
 
 
-def _of_output(arguments: argparse.Namespace, summary: dict[str, Any]) -> str:
+def _of_output(arguments: argparse.Namespace, folder: Folder, summary: dict[str, Any]) -> str:
     from pagebeam.report.output_view import output_report
     from pagebeam.report.page_view import page_report
     from pagebeam.report.tracing import find_row, records_of
 
-    folder = Folder(arguments.target)
     if not (arguments.url or arguments.id):
         if any(vars(arguments).get(name) for name in PARSING):
             raise SettingError("settings apply to one page: pick it with --url or --id")
         return output_report(folder, summary, files.redact(arguments.target))
     settings = _settings_of_run(arguments, summary["settings"])
     row = find_row(folder, arguments.url, arguments.id)
-    return page_report(records_of(row), settings, row["content"] or "")
+    return page_report(records_of(row, folder.storage, settings.read_options), settings, row["content"] or "")
 
 
 def _settings_of_run(arguments: argparse.Namespace, stated: dict[str, Any]) -> Settings:

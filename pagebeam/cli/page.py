@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pagebeam.cli.flags import add_flags, settings_from
 from pagebeam.cli.terminal import show
-from pagebeam.job.settings.definitions import PARSING
+from pagebeam.job.settings.definitions import PARSING, READING
 from pagebeam.page.chunks import chunks_of
 from pagebeam.page.options import EXTRAS
 from pagebeam.report.one_record import one_record, parse_record
@@ -16,14 +16,14 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="A page, a message or an archive; - for HTML on standard input.")
     parser.add_argument("--url", help="The page's URL, for its links. In an archive, which page to show.")
     parser.add_argument("--format", choices=("json", "text", "markdown"), default="json", help="Default: json.")
-    add_flags(parser, (*PARSING, "chunk_size"))
+    add_flags(parser, (*PARSING, *READING, "chunk_size"))
 
 
 def run(arguments: argparse.Namespace) -> int:
     settings = settings_from(arguments)
     if arguments.format == "markdown":
         settings = replace(settings, extras=("markdown",))
-    result = parse_record(one_record(arguments.file, arguments.url), settings)
+    result = parse_record(one_record(arguments.file, arguments.url, settings), settings)
     if arguments.format != "json":
         show((result.page.markdown if arguments.format == "markdown" else result.page.content) or "")
         return 0

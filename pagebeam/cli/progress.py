@@ -47,7 +47,7 @@ class ProgressView:
 
 
 def summary_lines(summary: Mapping[str, Any]) -> list[str]:
-    """What an output holds, and what the user should know of its inputs."""
+    """Return lines on what an output holds, and what the user should know of its inputs."""
     lines = [
         f"{_counted(summary['records'], 'record')} in {_counted(summary['files'], 'file')}: "
         f"{_counted(summary['pages'], 'page')}, "
@@ -56,7 +56,8 @@ def summary_lines(summary: Mapping[str, Any]) -> list[str]:
     ]
     for key, about in (
         ("unknown_files", "of no known format"),
-        ("gone_files", "gone from the inputs, with rows that stay"),
+        ("gone_files", "gone from the inputs or replaced, with rows that stay (--prune removes them)"),
+        ("half_read_files", "gone before all was read, so the output is not finished (--prune forgets them)"),
         ("failed_files", "failed"),
     ):
         if count := summary[key]["count"]:
@@ -66,6 +67,10 @@ def summary_lines(summary: Mapping[str, Any]) -> list[str]:
             ]
             if count > _MOST_NAMES:
                 lines.append(f"  and {count - _MOST_NAMES:,} more; see summary.json")
+    if migrated := summary["migrated_pages"]:
+        lines.append(f"{_counted(migrated, 'page')} of schema version 1: the newer columns are null there")
+    if why := summary.get("not_pruned"):
+        lines.append(f"Nothing was pruned: {why}")
     return lines
 
 

@@ -28,4 +28,5 @@ def run(arguments: argparse.Namespace) -> int:
         tell(line)
     trial = " (a trial; without --limit, all is read)" if settings.limit and not summary["finished"] else ""
     tell(f"The tables are in {redact(settings.out)}{trial}")
-    return 1 if summary["failed_files"]["count"] else 0
+    every_record_failed = summary["errors"] and not summary["pages"] and "filter" not in summary["skipped"]
+    return 1 if summary["failed_files"]["count"] or every_record_failed else 0

@@ -27,7 +27,7 @@ class Extractor:
     """Turns one record into one page, skip or failure. A wrong setting is a `SettingError` at once."""
 
     def __init__(self, settings: Settings) -> None:
-        self._filters = Filters(settings)
+        self.filters = Filters(settings)
         self._wants_html = "html" in settings.extras
         parser = attempt("", None, _parser_of, settings)
         if isinstance(parser, Failure):
@@ -37,12 +37,12 @@ class Extractor:
 
     def extract(self, record: Record) -> Parsed | Skip | Failure:
         """Return the record's page, or why it has none. It never raises, but a hostile page can stall or crash it."""
-        if not self._filters.want_url(record.url):
+        if not self.filters.want_url(record.url):
             return _FILTERED
         page = attempt("parse", record, self._parse, record)
         if isinstance(page, Failure):
             return page
-        return Parsed(record, page) if self._filters.want_language(page.language) else _FILTERED
+        return Parsed(record, page) if self.filters.want_language(page.language) else _FILTERED
 
     def _parse(self, record: Record) -> Page:
         page = self._read(record) if self._reads_records else self._ask_own_parser(record)

@@ -23,5 +23,5 @@ def attempt(stage: str, record: Record | None, action: Callable[..., T], *argume
 
 def failure_of(record: Record | None, stage: str, reason: str, message: str) -> Failure:
     """A failure that says where its record is."""
-    place = {name: getattr(record, name, None) for name in ("source", "offset", "length", "record_id", "url")}
+    place = {name: getattr(record, name, None) for name in ("source", "offset", "length", "record_id", "url", "fetch")}
     return Failure(stage=stage, reason=reason, message=message, **place)

@@ -3,7 +3,7 @@
 import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from pagebeam.job.faults import JobError, SettingError, reason_of
 from pagebeam.job.finish import finish
 from pagebeam.job.output.folder import Folder
 from pagebeam.job.planning.inputs import find_inputs
-from pagebeam.job.planning.plan import Look, Plan, fresh_plan, plan
+from pagebeam.job.planning.plan import CLUSTER_WORKERS, Plan, Poll, fresh_plan, plan
 from pagebeam.job.settings.definitions import Settings
 from pagebeam.job.start import check_parser, opened
 from pagebeam.job.workers.imports import hidden
@@ -50,7 +50,7 @@ def run_job(settings: Settings, report: Report = lambda _: None, *, owns_process
         raise SettingError("Dataflow's workers cannot read files of this machine; use URLs such as gs://")
     if runner.dry_run:
         with supervised(settings) as supervisor:
-            _run_plan(settings, runner, supervisor, fresh_plan(settings, listed), report)
+            _run_plan(settings, runner, supervisor, fresh_plan(settings, listed, CLUSTER_WORKERS), report)
         return None
     is_lean = owns_process and not settings.beam and not any(map(files.is_url, (settings.out, *listed)))
     with opened(settings), supervised(settings) as supervisor, hidden(*(_OPTIONAL_IN_BEAM if is_lean else ())):
@@ -59,7 +59,6 @@ def run_job(settings: Settings, report: Report = lambda _: None, *, owns_process
 
 def checked_runner(settings: Settings) -> Runner:
     """Refuse what is wrong in the settings, and give their runner."""
-    files.configure(settings.beam)
     check_parser(settings)
     return Runner.of(settings)
 
@@ -81,15 +80,15 @@ def run_pass(
     supervisor: Supervisor,
     listed: Mapping[str, InputFile],
     report: Report,
-    look: Look | None = None,
+    poll: Poll | None = None,
 ) -> Summary | None:
     """Bring an opened output up to date with the listed files."""
-    folder = Folder(settings.out)
-    if look is None:
-        files.delete(folder.summary)
+    folder = Folder.of(settings)
+    if poll is None:
+        folder.storage.delete(folder.summary)
     else:
         folder.check_claim()
-    work = plan(settings, listed, look)
+    work = plan(settings, listed, _worker_count(settings, runner), poll)
     if work.units or runner.only_launches:
         if runner.name == "local":
             supervisor.warm_up(len(work.units))
@@ -103,6 +102,10 @@ def run_pass(
     return finish(settings, work, supervisor.run)
 
 
+def _worker_count(settings: Settings, runner: Runner) -> int:
+    return settings.worker_count if runner.name == "local" else CLUSTER_WORKERS
+
+
 def _finishes_here(runner: Runner) -> bool:
     """A job on a service outlives the process that launched it, and so has to finish itself."""
     return runner.name in ("local", "dask")
@@ -110,10 +113,10 @@ def _finishes_here(runner: Runner) -> bool:
 
 def _run_plan(settings: Settings, runner: Runner, supervisor: Supervisor, work: Plan, report: Report) -> None:
     beam = import_beam()
-    from pagebeam.transforms.distribute import Deal, Gather
+    from pagebeam.transforms.distribute import Distribute, Gather
     from pagebeam.transforms.supervised import ExtractUnit, Finish
 
-    folder = Folder(settings.out)
+    folder = Folder.of(settings)
     settings = replace(settings, out=folder.root)
     weights = {unit.name: unit.weight for unit in work.units}
     total, next_listing = sum(weights.values()), time.monotonic() + _SECONDS_BETWEEN_LISTINGS
@@ -126,12 +129,18 @@ def _run_plan(settings: Settings, runner: Runner, supervisor: Supervisor, work: 
         if runner.name == "local":
             report(Progress(supervisor.finished_weight / total, supervisor.pages))
         elif time.monotonic() > next_listing and not runner.only_launches:
-            report(Progress(sum(weights.get(name, 0) for name in folder.marker_names()) / total, None))
+            with suppress(OSError):  # the job goes on where this machine has lost its network
+                done = {name.partition(".")[0] for name in folder.marker_names()}
+                report(Progress(sum(weights.get(name, 0) for name in done) / total, None))
             next_listing = time.monotonic() + _SECONDS_BETWEEN_LISTINGS * (1 + len(weights) / 5000)
 
     with shipping_flags(runner) as flags:
         pipeline = runner.pipeline(settings.worker_count, len(work.units), flags)
-        done = pipeline | "Units" >> Deal(work.units) | "Extract" >> beam.ParDo(ExtractUnit(settings, supervisor.job))
+        done = (
+            pipeline
+            | "Units" >> Distribute(work.units)
+            | "Extract" >> beam.ParDo(ExtractUnit(settings, supervisor.job))
+        )
         if not _finishes_here(runner):
             _ = done | Gather() | "Finish" >> beam.ParDo(Finish(settings, supervisor.job, work))
         launch(pipeline, runner, on_tick)

@@ -12,14 +12,14 @@ from apache_beam.io.filesystem import FileSystem
 
 from pagebeam.job.faults import SettingError
 from pagebeam.job.output.folder import Folder
-from pagebeam.job.planning.arrivals import open_for_arrivals
+from pagebeam.job.planning.arrivals import KnownFiles, open_for_arrivals
 from pagebeam.job.settings.definitions import Settings
 from pagebeam.job.start import opened
 from pagebeam.pipelines.launch import launch
 from pagebeam.pipelines.runners import Runner
 from pagebeam.pipelines.wheel import shipping_flags
 from pagebeam.storage import files
-from pagebeam.transforms.archives import extract_paths
+from pagebeam.transforms.archives import extract_arrivals
 from pagebeam.transforms.counters import count
 
 
@@ -27,12 +27,14 @@ def run_stream(settings: Settings, runner: Runner) -> None:
     """Start the streaming job, and wait for it."""
     if runner.name in ("local", "dask"):
         raise SettingError("this runner has no streaming; without --streaming, `watch` polls")
+    known = KnownFiles()
     if not runner.dry_run:
         with opened(settings):
-            open_for_arrivals(settings)
+            known = open_for_arrivals(settings)
     with shipping_flags(runner) as flags:
         pipeline = runner.pipeline(settings.worker_count, 1, flags)
-        extract_paths(_paths(pipeline, settings), replace(settings, out=Folder(settings.out).root), uuid.uuid4().hex)
+        settings = replace(settings, out=Folder(settings.out).root)
+        extract_arrivals(_paths(pipeline, settings), settings, uuid.uuid4().hex, known)
         launch(pipeline, runner, lambda: None)
 
 

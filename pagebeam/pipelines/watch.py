@@ -1,4 +1,4 @@
-"""Following inputs on a runner without streaming: look, run the batch job on what is new, and look again."""
+"""Following inputs on a runner without streaming: poll, run the batch job on what is new, and poll again."""
 
 import glob
 import os
@@ -7,7 +7,7 @@ from collections.abc import Generator
 
 from pagebeam.job.faults import SettingError
 from pagebeam.job.planning.inputs import find_inputs
-from pagebeam.job.planning.plan import Look
+from pagebeam.job.planning.plan import Poll
 from pagebeam.job.settings.definitions import Settings
 from pagebeam.job.start import opened
 from pagebeam.pipelines.batch import Report, Summary, run_pass, supervised
@@ -18,9 +18,9 @@ _SECONDS_BETWEEN_RETRIES = 300
 
 
 def watch(settings: Settings, runner: Runner, report: Report) -> Generator[Summary | SettingError, None, None]:
-    """The summary after each pass, without end; or why a look failed, in which case the next one may not.
+    """The summary after each pass, without end; or why a poll failed, in which case the next one may not.
 
-    A file that differs from the last look is still being written. Only its whole records are taken, until it rests.
+    A file that differs from the last poll is still being written. Only its whole records are taken, until it rests.
     """
     if settings.limit or settings.subscription or runner.only_launches:
         raise SettingError("`watch` takes no --limit; --subscription and a dry run need `-- --streaming`")
@@ -41,7 +41,7 @@ def watch(settings: Settings, runner: Runner, report: Report) -> Generator[Summa
                 retry = time.monotonic() >= next_retry
                 if listed != before or not is_current or retry:
                     unsettled = {source for source, file in listed.items() if before.get(source) != file}
-                    summary = run_pass(settings, runner, supervisor, listed, report, Look(unsettled, retry))
+                    summary = run_pass(settings, runner, supervisor, listed, report, Poll(unsettled, retry))
                     before, is_current = listed, not unsettled
                     next_retry = time.monotonic() + _SECONDS_BETWEEN_RETRIES if retry else next_retry
                     if summary:

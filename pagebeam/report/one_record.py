@@ -27,7 +27,7 @@ def parse_record(record: Record, settings: Settings) -> "Parsed":
     return result
 
 
-def one_record(path: str, url: str | None) -> Record:
+def one_record(path: str, url: str | None, settings: Settings) -> Record:
     """The only page of a file, or the one at a URL."""
     if path == "-":
         return Record(sys.stdin.buffer.read(MAX_BYTES + 1), url)
@@ -35,14 +35,14 @@ def one_record(path: str, url: str | None) -> Record:
     from pagebeam.storage.listing import InputError, list_inputs
 
     try:
-        found = list_inputs([path])
+        found = list_inputs([path], storage=settings.storage)
     except InputError as error:
         raise SettingError(str(error)) from None
     if len(found) != 1:
         raise SettingError(f"{path} stands for {len(found)} files, not one; use `pagebeam run`")
     pages: list[Record] = []
     failure = "it holds no page"
-    for item in Reading(found[0]):
+    for item in Reading(found[0], options=settings.read_options):
         if isinstance(item, Failure):
             failure = item.message
         elif isinstance(item, Record):

@@ -6,6 +6,7 @@ from typing import Any
 import pyarrow.compute as pc
 
 from pagebeam.archives.lookup import read_record
+from pagebeam.archives.options import ReadOptions
 from pagebeam.archives.reading import Reading
 from pagebeam.archives.record import Record
 from pagebeam.errors import PagebeamError
@@ -13,8 +14,8 @@ from pagebeam.job.output.folder import Folder
 from pagebeam.page.urls import Base
 from pagebeam.report.row_groups import row_groups
 from pagebeam.schemas.tables import PAGES
-from pagebeam.storage import files
 from pagebeam.storage.errors import InputError
+from pagebeam.storage.files import Storage
 from pagebeam.storage.listing import InputFile
 
 _IDENTITY = ("source", "url", "record_id", "fetched_at")
@@ -37,13 +38,15 @@ def find_row(folder: Folder, url: str | None, page_id: str | None) -> dict[str, 
     return group.rows([place], (*_IDENTITY, "offset", "length", "content"))[0]
 
 
-def records_of(row: dict[str, Any]) -> Iterator[Record]:
+def records_of(row: dict[str, Any], storage: Storage, options: ReadOptions) -> Iterator[Record]:
     """The record of a row. In a file compressed as one stream, each record that could be it."""
     try:
         if row["offset"] is not None:
-            records = iter([read_record(row["source"], row["offset"], row["length"])])
+            records = iter([read_record(row["source"], row["offset"], row["length"], options=options, storage=storage)])
         else:
-            records = (item for item in Reading(_file_of(row["source"])) if isinstance(item, Record))
+            records = (
+                item for item in Reading(_file_of(row["source"], storage), options=options) if isinstance(item, Record)
+            )
         fitting = (record for record in records if all(getattr(record, name) == row[name] for name in _IDENTITY))
         if (first := next(fitting, None)) is None:
             raise InputError(f"{row['source']} no longer holds its record")
@@ -53,12 +56,12 @@ def records_of(row: dict[str, Any]) -> Iterator[Record]:
     yield from fitting
 
 
-def _file_of(source: str) -> InputFile:
+def _file_of(source: str, storage: Storage) -> InputFile:
     """The file of a `source`, which may go on with `!member`."""
     path = source
     while path:
         try:
-            return InputFile(files.stat(path).path)
+            return InputFile(storage.stat(path).path, storage=storage)
         except FileNotFoundError:
             path = path.rpartition("!")[0]
     raise InputError(f"cannot find {source}")

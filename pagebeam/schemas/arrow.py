@@ -64,6 +64,15 @@ def record_batch(table: Table, columns: Mapping[str, Any]) -> pa.RecordBatch:
     return pa.RecordBatch.from_arrays([array(columns[field.name], field.type) for field in schema], schema=schema)
 
 
+def conformed(table: Table, batch: pa.RecordBatch) -> pa.RecordBatch:
+    """Return stored rows with the columns that the table has now. One that they lack is null."""
+    names = set(batch.schema.names)
+    nulls = {
+        field.name: pa.nulls(batch.num_rows, field.type) for field in arrow_schema(table) if field.name not in names
+    }
+    return record_batch(table, {**{name: batch[name] for name in names}, **nulls})
+
+
 def array(values: Sequence[Any] | pa.Array, kind: pa.DataType) -> pa.Array:
     """The values as an array of the given type."""
     if isinstance(values, pa.Array):

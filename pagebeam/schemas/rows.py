@@ -6,7 +6,7 @@ from hashlib import sha256
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pagebeam.archives.record import Failure, Record
+from pagebeam.archives.record import Failure, Fetch, Record
 from pagebeam.page.chunks import CHUNK_SIZE, Chunk, chunks_of
 from pagebeam.page.values import Page
 
@@ -24,6 +24,32 @@ class PageRow(NamedTuple):
     page: Page
 
 
+def page_row(page_id: str, record: Record, page: Page) -> PageRow:
+    """Return a page's row, which does not keep the record's body alive."""
+    return PageRow(page_id, Record(b"", *_ALL_BUT_BODY(record)), page)
+
+
+class FetchRow(NamedTuple):
+    """A fetch, with the page that it gave."""
+
+    fetch: Fetch
+    page_row: PageRow | None
+
+    @property
+    def page_id(self) -> str | None:
+        """The id of the page."""
+        return self.page_row.page_id if self.page_row else None
+
+    @property
+    def host(self) -> str | None:
+        """The host of the fetch's URL."""
+        if self.page_row and self.page_row.page.url == self.fetch.url:
+            return self.page_row.page.host
+        from pagebeam.page.urls import Base  # the declarations must load quickly
+
+        return Base(self.fetch.url).host
+
+
 @dataclass
 class Batch:
     """Results that wait to become rows. Arrow is called once for each column of a batch, not for each page."""
@@ -31,10 +57,7 @@ class Batch:
     chunk_size: int = CHUNK_SIZE
     pages: list[PageRow] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
-
-    def add_page(self, page_id: str, record: Record, page: Page) -> None:
-        """Hold a page, but not its record's body."""
-        self.pages.append(PageRow(page_id, Record(b"", *_ALL_BUT_BODY(record)), page))
+    fetches: list[FetchRow] = field(default_factory=list)
 
 
 ColumnValues = Mapping[str, Any]
@@ -66,6 +89,11 @@ def message_rows(table: "Table", batch: Batch) -> ColumnValues:
 def error_rows(table: "Table", batch: Batch) -> ColumnValues:
     """Build one row for each failure."""
     return _columns(table, batch.failures)
+
+
+def fetch_rows(table: "Table", batch: Batch) -> ColumnValues:
+    """Build one row for each fetch. A column without a `value` is the fetch's attribute of that name."""
+    return _columns(table, batch.fetches, "fetch.")
 
 
 def numbered_rows(row_type: type[NamedTuple], attribute: str) -> RowBuilder:

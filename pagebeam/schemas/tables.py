@@ -8,7 +8,7 @@ from typing import Any
 from pagebeam.page.values import Block, Heading, Link
 from pagebeam.schemas import rows
 
-SCHEMA_VERSION = "1"
+SCHEMA_VERSION = "2"
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,12 @@ _RECORD_ID = Column("record_id", "string", "The WARC-Record-ID or Message-ID, wi
 _URL = Column("url", "string", "Where the page was fetched from. Null for mail and loose files.")
 _PLACE = (
     Column("source", "string", "The input's absolute path or URL; `path!member` in a WACZ, zip or tar.", repeats=True),
-    Column("offset", "int64", "Where the record starts in `source`, in bytes. Null in a file compressed as one."),
-    Column("length", "int64", "The record's size in `source`, in bytes. Null where `offset` is."),
+    Column(
+        "offset",
+        "int64",
+        "Where the record starts in `source`: a byte, or a Parquet row. Null where that would not find it.",
+    ),
+    Column("length", "int64", "The record's size in `source`, in bytes or rows. Null where `offset` is."),
 )
 
 PAGES = Table(
@@ -68,7 +72,7 @@ PAGES = Table(
         Column(
             "page_id",
             "string",
-            "32 hex digits, unique in an output and the same on every run, split and runner.",
+            "32 hex digits, unique in an output, the same on every split and runner, and fixed at the first reading.",
             value=_ID,
         ),
         Column(
@@ -116,7 +120,8 @@ PAGES = Table(
         Column(
             "fields",
             "fields",
-            "The matches of each `select` selector, by its name.",
+            "The matches of each `select` selector, by its name. `select` and `parser` ask for it.",
+            on_request=True,
             value=lambda row: dict(row.page.fields),
         ),
         Column("text", "string", "All the text, chrome included. Always filled for mail; for web pages, on request."),
@@ -168,7 +173,7 @@ MESSAGES = Table(
         Column("message_id", "string", "The Message-ID, without `<>`."),
         Column("in_reply_to", "string", "The id of the message that this one answers."),
         Column("references", "strings", "The ids of the earlier messages of the thread, oldest first."),
-        Column("thread_id", "string", "Gmail's thread id, else the first reference, else the message's own id."),
+        Column("thread_id", "string", "Equal for a whole conversation: Gmail's thread id, else the root's Message-ID."),
         Column("from_name", "string", "The sender's name.", repeats=True),
         Column("from_address", "string", "The sender's address.", repeats=True),
         Column("to", "strings", "The addresses in To.", repeats=True),
@@ -200,6 +205,25 @@ ERRORS = Table(
         Column("reason", "string", "A word to count by, such as `limit`, `deadline` or `crash`.", repeats=True),
         Column("message", "string", "What went wrong, in a sentence."),
     ),
+)
+
+FETCHES = Table(
+    "fetches",
+    "One row for each response, revisit or resource record of a web archive, page or not.",
+    rows.fetch_rows,
+    (
+        Column("url", "string", "What was fetched."),
+        Column("host", "string", "The host of `url`.", repeats=True, value=attrgetter("host")),
+        Column("fetched_at", "timestamp", "When the crawler fetched it."),
+        Column("record_type", "string", "`response`, `revisit` or `resource`.", repeats=True),
+        Column("status", "int32", "The HTTP status.", repeats=True),
+        Column("content_type", "string", "The declared media type, in lower case, without parameters.", repeats=True),
+        Column("location", "string", "Where a redirect leads. Always absolute."),
+        Column("payload_digest", "string", "The WARC-Payload-Digest, by which a revisit names what it repeats."),
+        Column("page_id", "string", "The row of `pages` that it gave. Null if it gave none.", value=_ID),
+        *_PLACE,
+    ),
+    optional=True,
 )
 
 BLOCKS = Table(
@@ -234,7 +258,7 @@ CHUNKS = Table(
     on_request=True,
 )
 
-TABLES = (PAGES, HEADINGS, LINKS, MESSAGES, ERRORS, BLOCKS, CHUNKS)
+TABLES = (PAGES, HEADINGS, LINKS, MESSAGES, ERRORS, FETCHES, BLOCKS, CHUNKS)
 
 ON_REQUEST = ("text", *(c.name for c in PAGES.columns if c.on_request), *(t.name for t in TABLES if t.on_request))
 OPTIONAL = tuple(table.name for table in TABLES if table.optional)

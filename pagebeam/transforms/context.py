@@ -10,7 +10,6 @@ from apache_beam.options import pipeline_options as options
 
 from pagebeam.job.settings.definitions import Settings
 from pagebeam.job.settings.plugins import Shipped, plugin_name
-from pagebeam.storage import files
 
 _STORE_OPTIONS = (options.S3Options, options.AzureOptions, options.HadoopFileSystemOptions)
 _GOOGLE_OPTIONS = ("project", "no_auth", "impersonate_service_account")
@@ -19,6 +18,11 @@ _GOOGLE_OPTIONS = ("project", "no_auth", "impersonate_service_account")
 def on_dask(pipeline: beam.Pipeline) -> bool:
     """Whether the runner is Dask's, which runs only a pipeline's last branch and knows no tagged outputs."""
     return type(pipeline.runner).__name__ == "DaskRunner"
+
+
+def is_local(pipeline: beam.Pipeline) -> bool:
+    """Return whether the runner works on this machine alone."""
+    return type(pipeline.runner).__name__.endswith(("DirectRunner", "FnApiRunner", "PrismRunner"))
 
 
 def in_dask_task() -> bool:
@@ -36,7 +40,6 @@ def for_workers(settings: Settings, pipeline: beam.Pipeline) -> Settings:
     for kind in _STORE_OPTIONS:
         values |= pipeline.options.view_as(kind).get_all_options(drop_default=True, current_only=True)
     flags = tuple(f"--{name}" if value is True else f"--{name}={value}" for name, value in values.items() if value)
-    files.configure(flags)
     shipped: dict[str, Any] = {
         name: Shipped(plugin_name(plugin), cloudpickle.dumps(plugin))
         for name, plugin in settings.plugins.items()

@@ -10,7 +10,7 @@ import apache_beam as beam
 from pagebeam.transforms.context import on_dask
 
 
-class Deal(beam.PTransform):
+class Distribute(beam.PTransform):
     """Some items, spread over the workers in turn and in order."""
 
     def __init__(self, items: Sequence[Any]) -> None:

@@ -9,7 +9,6 @@ import apache_beam as beam
 from pagebeam.job.finish import finish
 from pagebeam.job.planning.plan import Plan
 from pagebeam.job.settings.definitions import Settings
-from pagebeam.job.unit import Unit
 from pagebeam.job.workers.supervisor import Supervisor
 from pagebeam.transforms.counters import count
 
@@ -21,27 +20,31 @@ class ExtractUnit(beam.DoFn):
         self._settings = replace(settings, inputs=())
         self._job = job
 
-    def process(self, unit: Unit) -> Iterator[str]:
-        receipts = Supervisor.of(self._settings, self._job).run(unit).receipts
+    def process(self, unit: Any) -> Iterator[Any]:
+        if isinstance(unit, Plan):  # it travels with its units to the finish
+            yield unit
+            return
+        results = Supervisor.of(self._settings, self._job).run(unit).results
         count("units")
-        count("pages", sum(receipt.pages for receipt in receipts))
-        count("skipped", sum(sum(receipt.skipped.values()) for receipt in receipts))
-        count("errors", sum(sum(receipt.errors.values()) for receipt in receipts))
+        count("pages", sum(result.pages for result in results))
+        count("skipped", sum(sum(result.skipped.values()) for result in results))
+        count("errors", sum(result.error_count for result in results))
         yield unit.name
 
 
 class Finish(beam.DoFn):
-    """Mends the seams between ranges, writes `summary.json` and emits it."""
+    """Finishes the run, and emits its summary. Without a `plan`, it takes the one that came with the units."""
 
-    def __init__(self, settings: Settings, job: str, plan: Plan) -> None:
+    def __init__(self, settings: Settings, job: str, plan: Plan | None = None) -> None:
         self._settings = settings
         self._job = job
-        self._plan = replace(plan, units=())
+        self._plan = plan and replace(plan, units=())
 
-    def process(self, _: list[Any]) -> Iterator[dict[str, Any]]:
+    def process(self, done: list[Any]) -> Iterator[dict[str, Any]]:
+        plan = self._plan or next(item for item in done if isinstance(item, Plan))
         supervisor = Supervisor.of(self._settings, self._job)
         try:
-            summary = finish(self._settings, self._plan, supervisor.run)
+            summary = finish(self._settings, plan, supervisor.run)
         finally:
             supervisor.close()
         yield summary

@@ -22,7 +22,7 @@ def test_the_closing_summary_accounts_for_every_record_and_file(tmp_path, capsys
         f"  {inputs}/odd\\x1b[2J",
         f"The tables are in {out}",
     ]
-    assert (summary(out)["settings"]["chrome"], summary(out)["versions"]["schema"]) == ("model", "1")
+    assert (summary(out)["settings"]["chrome"], summary(out)["versions"]["schema"]) == ("model", "2")
 
 
 @pytest.mark.parametrize(

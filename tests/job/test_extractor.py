@@ -99,4 +99,4 @@ def test_what_one_part_of_a_message_leaves_open_takes_nothing_from_the_next(tmp_
     [record] = read(
         tmp_path / "b", mime(multipart(b"mixed", b"Content-Type: message/rfc822\n\n" + mime(parts), boundary=b"c"))
     )
-    assert extract(record).page.text == "One\n\nTwo"
+    assert extract(record).page.text.endswith("\n\nOne\n\nTwo")

@@ -11,11 +11,13 @@ from pagebeam.job.planning.inputs import find_inputs
 from pagebeam.job.planning.plan import plan
 from pagebeam.job.settings.definitions import Settings
 from pagebeam.job.start import opened
-from pagebeam.storage import files
+from pagebeam.storage.files import Storage
+from tests.job import in_process
 from tests.job.jobs import (
     counts,
     mail,
     markers,
+    mbox,
     mixed_inputs,
     page,
     pagebeam,
@@ -64,13 +66,33 @@ def test_a_new_file_is_taken_in_and_the_old_parts_stay(job):
     assert titles(out).count("Tide new") == 1
 
 
-def test_a_changed_file_has_its_rows_replaced_in_every_table(job):
+def test_a_new_version_of_a_page_replaces_its_row_in_every_table(job):
     inputs, out, run = job
-    write(inputs / "b.warc", warc(["c0"], bytes))
     write(inputs / "loose.html", page("LOOSE"))  # of the same size
     run()
     assert as_if_fresh(inputs, out)
-    assert rows(out, "errors") == []
+
+
+def test_the_rows_of_a_replaced_archive_stay_without_a_place_until_they_are_pruned(job, capsys):
+    inputs, out, run = job
+    write(inputs / "b.warc", warc(["c0"], bytes))
+    assert run() == 0 and "--prune removes them" in capsys.readouterr().err
+    for table in ("pages", "fetches"):
+        places = {row["url"][-2:]: row["offset"] for row in rows(out, table) if row["source"].endswith("b.warc")}
+        assert {"b0": None, "b1": None, "b2": None, "c0": 0}.items() <= places.items()
+    assert (summary(out)["gone_pages"], summary(out)["finished"]) == (3, True)
+    run("--prune")
+    assert as_if_fresh(inputs, out, placeless=True)
+
+
+@pytest.mark.parametrize("trouble", ["failed", "matched nothing", "trial"])
+def test_nothing_is_pruned_when_the_inputs_may_be_incomplete(job, trouble, capsys):
+    inputs, out, run = job
+    (inputs / "a.warc.gz").unlink()
+    (unmounted := out.with_name("unmounted")).mkdir()
+    run("--prune", {"failed": inputs / "notes.bin", "matched nothing": unmounted, "trial": "--limit=1"}[trouble])
+    assert len(rows(out)) == 44
+    assert trouble in summary(out)["not_pruned"] and "Nothing was pruned" in capsys.readouterr().err
 
 
 def test_a_small_file_that_is_only_touched_is_not_read_again(job):
@@ -110,6 +132,10 @@ def test_a_copy_is_another_file(job):
     shutil.copy(inputs / "loose.html", inputs / "copy.html")
     run()
     assert titles(out).count("Tide loose") == 2
+    [kept] = [row for row in rows(out) if row["source"].endswith("copy.html")]
+    (inputs / "loose.html").unlink()
+    run()
+    assert [row for row in rows(out) if row["title"] == "Tide loose"] == [kept]
 
 
 def test_a_message_that_moves_from_new_to_cur_is_not_doubled(tmp_path):
@@ -154,63 +180,43 @@ def test_missing_ranges_are_filled_under_another_unit_size(tmp_path):
     assert as_if_fresh(inputs, out)
 
 
-def test_an_amendment_that_is_cut_short_at_any_write_is_completed(job, monkeypatch):
-    inputs, out, run = job
-    (inputs / "b.warc").rename(inputs / "moved.warc")
-    write(inputs / "loose.html", page("changed"))
-    before = shutil.copytree(out, out.with_name("before"))
-
-    def amended(writes):
-        """Plan a copy of the output, with the power cut after some writes. Gives whether they were enough."""
-        left = iter(range(writes))
-
-        def limited(action):
-            def write_or_stop(*arguments, **more):
-                if next(left, None) is None:
-                    raise KeyboardInterrupt
-                action(*arguments, **more)
-
-            return write_or_stop
-
+def test_a_run_that_is_cut_short_at_any_write_is_completed(tmp_path):
+    inputs, out = tmp_path / "in", tmp_path / "out"
+    for name, data in {"a.warc": warc("ab", bytes), "b.mbox": mbox("cd"), "e.html": page("e")}.items():
+        write(inputs / name, data)
+    in_process.run(inputs, out, chrome="none")
+    (inputs / "a.warc").rename(inputs / "moved.warc")
+    write(inputs / "b.mbox", mbox("df"))
+    write(inputs / "e.html", page("changed"))
+    before = shutil.copytree(out, tmp_path / "before")
+    in_process.run(inputs, out, chrome="none")
+    wanted, writes, summary = tables(out), 0, None
+    while not summary:
         shutil.rmtree(out)
         shutil.copytree(before, out)
-        with monkeypatch.context() as patch:
-            for name in ("put_file", "put_bytes", "delete"):
-                patch.setattr(files, name, limited(getattr(files, name)))
-            try:
-                return bool(plan(settings, listed))
-            except KeyboardInterrupt:
-                return False
-
-    settings = Settings.of({"inputs": inputs, "out": out})
-    listed = find_inputs(settings)
-    assert amended(1000)
-    wanted, writes = tables(out), 0
-    while not amended(writes):
-        assert [len(unit.pieces) for unit in plan(settings, listed).units] == [1]
+        with in_process.killed_after(writes := writes + 1):
+            summary = in_process.run(inputs, out, chrome="none")
+        in_process.run(inputs, out, chrome="none")
         assert tables(out) == wanted
-        writes += 1
-    assert writes > 5
-    run()
-    assert as_if_fresh(inputs, out, placeless=True)
+    assert writes > 20
 
 
 def test_a_long_list_of_urls_is_planned_without_a_question_for_each(tmp_path, monkeypatch):
     paths = write(tmp_path / "paths", "".join(f"crawl/{i}.warc.gz\n" for i in range(3000)).encode())
     settings = Settings.of({"inputs": f"@{paths}", "base_url": "http://127.0.0.1:9", "out": tmp_path / "out"})
-    asked, open_source, stat = [], files.open_source, files.stat
-    monkeypatch.setattr(files, "open_source", lambda path: asked.append(path) or open_source(path))
-    monkeypatch.setattr(files, "stat", lambda path: asked.append(path) or stat(path))
+    asked, open_source, stat = [], Storage.open_source, Storage.stat
+    monkeypatch.setattr(Storage, "open_source", lambda self, path: asked.append(path) or open_source(self, path))
+    monkeypatch.setattr(Storage, "stat", lambda self, path: asked.append(path) or stat(self, path))
     with opened(settings) as folder:
-        units = plan(settings, find_inputs(settings)).units
+        units = plan(settings, find_inputs(settings), 1).units
         assert len(units) == 3000
         for unit in units[:2000]:
-            folder.write(folder.marker(unit.name), [{"source": unit.pieces[0].key, "pages": 1}])
-        asked.clear()
-        work = plan(settings, find_inputs(settings))
-    assert work.units == units[2000:]
-    assert len(asked) < 10
-    assert finish(settings, work, run=None)["pages"] == 2000
+            result = {"source": unit.ranges[0].key, "run": 1, "skipped": {"status": 1}}
+            folder.write(folder.marker(unit.name), {"parts": [], "results": [result]})
+        work = plan(settings, find_inputs(settings), 1)
+    assert [unit.ranges for unit in work.units] == [unit.ranges for unit in units[2000:]]
+    assert not [path for path in asked if path.startswith("http")]
+    assert finish(settings, work, run=None)["records"] == 2000
 
 
 @pytest.mark.parametrize("link", [os.symlink, os.link])
@@ -220,7 +226,6 @@ def test_a_file_that_is_reached_by_a_link_is_not_doubled(job, link):
     assert pagebeam("run", inputs.parent / "latest.warc", "-o", out) == 0
     assert (len(rows(out)), summary(out)["files"]) == (44, 5)
 
-    write(inputs / "loose.html", page("changed"))
     inputs.with_name("mounted").symlink_to(inputs)
     assert pagebeam("run", inputs.with_name("mounted"), "-o", out) == 0
     assert (len(rows(out)), summary(out)["gone_files"]["count"]) == (44, 0)
@@ -241,7 +246,7 @@ def test_parts_that_were_removed_are_made_again(job, table):
 def test_a_part_that_a_changed_file_left_empty_is_not_missed(job):
     inputs, out, run = job
     write(inputs / "b.warc", warc(["c0"], bytes))  # it gave the only error
-    run()
+    run("--prune")
     before = part_times(out)
     run()
     assert part_times(out) == before
@@ -254,6 +259,7 @@ def test_rows_that_cannot_be_made_again_outlive_a_removed_table_and_an_emptied_f
         path.unlink()
     assert (run("--overwrite"), run()) == (2, 0)
     assert (len(rows(out)), summary(out)["gone_files"]["count"]) == (44, 5)
+    assert not summary(out)["finished"] and summary(out)["half_read_files"]["count"]
     assert pagebeam("run", inputs, "-o", out.with_name("new")) == 2
 
 

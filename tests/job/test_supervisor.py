@@ -2,7 +2,10 @@
 
 import os
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
+
+import psutil
 
 from tests.job.jobs import TRAPS, counts, page, pagebeam, record, rows, titles, until, write
 
@@ -56,3 +59,35 @@ def test_a_worker_that_is_killed_from_outside_costs_no_page(tmp_path):
         killed.result()
     assert counts(out) == {"records": 12, "pages": 12, "skipped": {}, "errors": {}}
     assert len(rows(out)) == 12
+
+
+def test_a_suspended_worker_costs_no_page(tmp_path):
+    gate, out = tmp_path / "gate", tmp_path / "out"
+    crawl = trapped(tmp_path / "crawl.warc", {5: f"WAIT {gate} "})
+
+    def suspend_the_worker():
+        [waiting] = until(lambda: list(tmp_path.glob("gate.*")))
+        (worker := psutil.Process(int(waiting.suffix[1:]))).suspend()
+        time.sleep(2)
+        gate.touch()
+        worker.resume()
+
+    with ThreadPoolExecutor() as pool:
+        suspended = pool.submit(suspend_the_worker)
+        assert pagebeam("run", crawl, "-o", out, TRAPS, "--deadline=1") == 0
+        suspended.result()
+    assert counts(out)["pages"] == 12
+
+
+def test_a_parser_may_load_on_its_first_page_and_its_children_end_with_it(tmp_path):
+    pid, out = tmp_path / "pid", tmp_path / "out"
+    crawl = trapped(tmp_path / "crawl.warc", {0: "LOAD", 2: f"SPAWN {pid} "}, 3)
+    assert pagebeam("run", crawl, "-o", out, TRAPS, "--deadline=0.5") == 0
+    assert (titles(out), counts(out)["errors"]) == (["Tide 0", "Tide 1"], {"deadline": 1})
+    helper = int(pid.read_text())
+    until(lambda: not psutil.pid_exists(helper) or psutil.Process(helper).status() == psutil.STATUS_ZOMBIE, 10)
+
+
+def test_a_job_in_which_every_record_failed_exits_1(tmp_path):
+    crawl = trapped(tmp_path / "crawl.warc", {0: "RAISE", 1: "RAISE"}, 2)
+    assert pagebeam("run", crawl, "-o", tmp_path / "out", TRAPS) == 1

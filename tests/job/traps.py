@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import subprocess
 import time
 from pathlib import Path
 
@@ -18,6 +19,12 @@ class Traps:
         if "HOG" in body:
             held = b"x" * (700 << 20)
             time.sleep(len(held))
+        if "LOAD" in body and not vars(self):
+            self.model = time.sleep(1.5)
+        if spawn := re.search("SPAWN (.+?) ", body):
+            helper = subprocess.Popen(["sleep", "90"])
+            Path(spawn[1]).write_text(str(helper.pid))
+            helper.wait()
         if "RAISE" in body:
             raise KeyError("no such thing")
         if gate := re.search("WAIT (.+?) ", body):

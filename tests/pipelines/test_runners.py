@@ -22,7 +22,19 @@ from pagebeam.job.output.folder import Folder
 from pagebeam.pipelines.streaming import paths_in_notice
 from pagebeam.pipelines.wheel import build_wheel
 from pagebeam.transforms import ExtractArchives, ExtractPages, ExtractText, ReadRecords, WriteTables
-from tests.job.jobs import ROOT, counts, mixed_inputs, page, pagebeam, summary, tables, titles, until, write
+from tests.job.jobs import (
+    ROOT,
+    counts,
+    mixed_inputs,
+    page,
+    page_tables,
+    pagebeam,
+    summary,
+    tables,
+    titles,
+    until,
+    write,
+)
 from tests.transforms.pipelines import batch
 
 SECRET = "hunter2hunter2"
@@ -49,7 +61,7 @@ def dask(tmp_path_factory):
     ]
     with ExitStack() as stack:
         for role in (["scheduler", "--port=0"], *[["worker", "--no-nanny", "--nthreads=1", "--memory-limit=0"]] * 2):
-            process = stack.enter_context(subprocess.Popen(["dask", *role, *common], cwd=folder))
+            process = stack.enter_context(subprocess.Popen([sys.executable, "-m", "dask", *role, *common], cwd=folder))
             stack.callback(process.terminate)
             until(
                 lambda: (folder / "scheduler.json").exists() and (folder / "scheduler.json").read_text().endswith("}")
@@ -87,7 +99,8 @@ def test_the_steps_on_dask(local, dask, tmp_path):
         _ = pipeline | ReadRecords(local[0]) | ExtractPages() | WriteTables(tmp_path / "steps")
     with on_dask(dask) as pipeline:
         _ = pipeline | ExtractArchives(local[0], tmp_path / "job", unit_mb=0.01)
-    assert tables(tmp_path / "steps") == tables(tmp_path / "job") == tables(local[1])
+    assert page_tables(tmp_path / "steps") == page_tables(local[1])
+    assert tables(tmp_path / "job") == tables(local[1])
     assert counts(tmp_path / "job") == counts(local[1])
 
 
@@ -138,7 +151,7 @@ def test_the_command_on_s3_resumes_and_leaks_no_credential(local, s3, tmp_path, 
 def test_the_steps_on_s3(local, s3, tmp_path):
     with batch(*s3.flags) as pipeline:
         _ = pipeline | ReadRecords(f"{s3.url}/in/") | ExtractPages() | WriteTables(f"{s3.url}/out")
-    assert tables(s3.download(tmp_path), placeless=True) == tables(local[1], placeless=True)
+    assert page_tables(s3.download(tmp_path), placeless=True) == page_tables(local[1], placeless=True)
 
 
 def test_signed_urls_in_a_list_are_split_and_leak_no_signature(s3, tmp_path, capsys):

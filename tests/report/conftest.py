@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 
 from pagebeam.cli import main
 
-SAMPLE = runpy.run_path(str(Path(__file__).parents[3] / "examples" / "make_sample.py"))
+SAMPLE = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "make_sample.py"))
 MARKUP = "\"'></p></title></style><script>document.title='ran'</script><img src=pixel.gif onerror=alert(1)>{{ 7*7 }}"
 
 

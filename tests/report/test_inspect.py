@@ -14,7 +14,6 @@ from moto.server import ThreadedMotoServer
 from pagebeam import html
 from pagebeam.cli import main
 from pagebeam.page.chrome.verdicts import REASONS
-from pagebeam.storage import files
 
 FERRY = "https://www.example.com/news/ferry"
 DIFFERS = "not the content that the output holds"
@@ -120,7 +119,6 @@ def test_an_output_in_a_bucket(inspect, made, tmp_path, request):
     server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
     server.start()
     request.addfinalizer(server.stop)
-    request.addfinalizer(lambda: files.configure([]))
     endpoint = "http://{}:{}".format(*server.get_host_and_port())
     client = boto3.client("s3", endpoint_url=endpoint)
     client.create_bucket(Bucket="reports")
@@ -159,5 +157,5 @@ def test_a_wrong_call_is_named(inspect, made, monkeypatch, arguments, status, me
 
 
 def test_the_manual_explains_each_reason():
-    manual = (Path(__file__).parents[3] / "docs" / "inspect.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "inspect.md").read_text(encoding="utf-8")
     assert [reason for reason in REASONS if f"`{reason}`" not in manual] == []

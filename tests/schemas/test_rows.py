@@ -9,7 +9,7 @@ from pagebeam.schemas.tables import chosen_tables
 
 def rows_of(*pages):
     batch = Batch(12, [PageRow(str(i), Record(b""), page) for i, page in enumerate(pages)])
-    batches = record_batches(chosen_tables(["chunks"]), batch)
+    batches = record_batches(chosen_tables(["chunks", "fields"]), batch)
     return {table.name: batch.to_pylist() for table, batch in batches.items()}
 
 

@@ -29,12 +29,12 @@ def test_duckdb_pandas_and_polars_read_a_table_by_its_folder(out, table):
     ):
         assert (list(frame.columns), len(frame)) == (names, len(rows(out, table.name)))
     for part in folder.iterdir():
-        assert pq.read_schema(part).metadata[b"pagebeam.schema_version"] == b"1"
+        assert pq.read_schema(part).metadata[b"pagebeam.schema_version"] == b"2"
 
 
 def test_the_default_tables():
-    assert [table.name for table in chosen_tables()] == ["pages", "headings", "links", "messages", "errors"]
-    assert not {"markdown", "html"} & set(arrow_schema(chosen_tables()[0]).names)
+    assert [table.name for table in chosen_tables()] == ["pages", "headings", "links", "messages", "errors", "fetches"]
+    assert not {"markdown", "html", "fields"} & set(arrow_schema(chosen_tables()[0]).names)
 
 
 @pytest.mark.parametrize("table", TABLES, ids=lambda table: table.name)

@@ -1,14 +1,12 @@
 import os
 
 import apache_beam as beam
-import pytest
 from apache_beam.testing.test_stream import TestStream as Stream
 from apache_beam.testing.util import assert_that, equal_to
 
 from pagebeam import Page
-from pagebeam.job.faults import SettingError
 from pagebeam.transforms import ExtractArchives
-from tests.job.jobs import counts, mixed_inputs, page, pagebeam, part_times, tables, titles, write
+from tests.job.jobs import counts, mixed_inputs, page, pagebeam, part_times, rows, tables, titles, warc, write
 from tests.transforms.pipelines import batch, counters, stream
 
 
@@ -52,10 +50,26 @@ def test_a_stream_takes_each_file_once_and_a_changed_one_again(tmp_path):
     assert titles(tmp_path / "out") == ["Tide changed", "Tide one"]
 
 
-def test_a_stream_is_refused_where_it_would_double_rows(tmp_path):
-    pagebeam("run", mixed_inputs(tmp_path / "in"), "-o", tmp_path / "out")
-    with pytest.raises(SettingError, match="cannot take a stream"):
-        batch() | beam.Create(["file"]) | ExtractArchives(out=tmp_path / "out")
+def test_a_stream_goes_on_from_a_run_and_neither_loses_nor_doubles_a_row(tmp_path):
+    crawl, out = write(tmp_path / "in" / "crawl", warc("ab")), tmp_path / "out"
+    pagebeam("run", crawl, "-o", out)
+    ids = {row["page_id"] for row in rows(out)}
+
+    def arrives(path):
+        with stream() as pipeline:
+            paths = Stream().add_elements([str(path)]).advance_watermark_to_infinity()
+            _ = pipeline | paths | ExtractArchives(out=out)
+        assert ids <= {row["page_id"] for row in rows(out)}
+        assert len({row["page_id"] for row in rows(out)}) == len(rows(out))
+        return "".join(title[-1] for title in titles(out))
+
+    assert arrives(crawl) == "ab"
+    assert arrives(write(crawl, warc("abc"))) == "abc"
+    assert arrives(crawl.rename(crawl.with_name("rotated"))) == "abc"
+    assert arrives(write(crawl, warc("d"))) == "abcd"
+    assert arrives(write(crawl, warc("e"))) == "abcde"
+    assert pagebeam("run", crawl.parent, "-o", out) == 0
+    assert (len(rows(out)), [row["title"] for row in rows(out) if row["offset"] is None]) == (5, ["Tide d"])
 
 
 def test_a_collection_may_hold_any_kind_of_input(tmp_path):

@@ -11,7 +11,7 @@ from apache_beam.testing.util import assert_that, equal_to
 from pagebeam import Record
 from pagebeam.job.faults import SettingError
 from pagebeam.transforms import ExtractPages, ReadAllRecords, ReadRecords, WriteTables, write
-from tests.job.jobs import ROOT, mixed_inputs, page, pagebeam, rows, tables, titles
+from tests.job.jobs import ROOT, mixed_inputs, page, page_tables, pagebeam, rows, titles
 from tests.job.traps import Shouting
 from tests.transforms.pipelines import batch, counters, stream
 
@@ -25,7 +25,7 @@ def command(tmp_path_factory):
 
 
 def test_the_steps_give_the_rows_of_the_command(command, tmp_path, monkeypatch):
-    monkeypatch.setattr("pagebeam.job.output.parts._ROWS_IN_BATCH", 7)
+    monkeypatch.setattr("pagebeam.job.output.parts._RECORDS_IN_BATCH", 7)
     monkeypatch.setattr(write, "_PAGES_IN_PART", 14)
     with batch("--direct_num_workers=2") as pipeline:
         _ = (
@@ -34,7 +34,7 @@ def test_the_steps_give_the_rows_of_the_command(command, tmp_path, monkeypatch):
             | ExtractPages(extras="markdown")
             | WriteTables(tmp_path, extras="chunks")
         )
-    assert tables(tmp_path) == tables(command[1])
+    assert page_tables(tmp_path) == page_tables(command[1])
     assert len(list((tmp_path / "pages").iterdir())) > 2
     assert list((tmp_path / "_pagebeam" / "tmp").iterdir()) == []
     assert counters(pipeline) == {
@@ -56,7 +56,7 @@ def test_a_stream_of_paths_gives_the_same_rows_and_may_go_on_later(command, tmp_
             records = pipeline | paths.advance_watermark_to_infinity() | ReadAllRecords()
             pages = records | beam.WindowInto(beam.window.FixedWindows(10)) | ExtractPages(extras="markdown,chunks")
             _ = pages | WriteTables(tmp_path)
-    assert tables(tmp_path) == tables(wanted)
+    assert page_tables(tmp_path) == page_tables(wanted)
 
 
 def test_a_missing_path_travels_as_a_failure(tmp_path):
@@ -91,6 +91,9 @@ def test_pages_cross_a_shuffle_and_a_second_run_doubles_no_row(tmp_path):
     run("one")
     with pytest.raises(SettingError, match="already holds tables"):
         run("two")
+    with pytest.raises(Exception, match="takes what ExtractPages emits"), batch() as pipeline:
+        _ = pipeline | beam.Create(["no page"]) | WriteTables(tmp_path, overwrite=True)
+    assert titles(tmp_path) == ["Tide one"]
     run("three", overwrite=True)
     assert titles(tmp_path) == ["Tide three"]
     assert pagebeam("run", ROOT / "LICENSE", "-o", tmp_path) == 2

@@ -17,8 +17,8 @@ def locked(folder: Folder) -> Iterator[None]:
         yield
         return
     try:
-        os.makedirs(folder.state, exist_ok=True)
-        file = open(os.path.join(folder.state, "lock"), "ab")  # noqa: SIM115
+        os.makedirs(folder.private, exist_ok=True)
+        file = open(os.path.join(folder.private, "lock"), "ab")  # noqa: SIM115
     except OSError as error:
         raise SettingError(f"cannot write to {folder}: {error.strerror}") from None
     with file:

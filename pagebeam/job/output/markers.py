@@ -1,110 +1,132 @@
-"""What an output folder holds, by its markers.
+"""The completion markers, which say what an output holds.
 
-The markers are the truth. `index.json` is a copy of them in one file, so that a job of 100,000 units resumes with one
-listing and one read. An amendment is first written to `journal.json`, so that one that is cut short is completed.
+A marker is written after its parts, so parts without one are leftovers. `index.json` is a copy of all markers in one
+file, so that a job of 100,000 units resumes with one listing and one read.
 """
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any
 
 from pagebeam.job.output.folder import Folder
-from pagebeam.job.unit import Receipt, Unit, from_json, to_json
-from pagebeam.schemas.tables import Table
-from pagebeam.storage import files
+from pagebeam.job.output.journal import complete_journal
+from pagebeam.job.results import RangeResult
+from pagebeam.job.unit import Unit, name_of
+from pagebeam.schemas.tables import ERRORS, FETCHES, PAGES
 
-_OPEN = ".open"
+_PARALLEL_READS = 32
 
 
-def publish(folder: Folder, unit: Unit, parts: Mapping[str, str], receipts: Sequence[Receipt]) -> None:
-    """Move a unit's parts into the tables, then write its marker, whose name tells if a later run must do it again."""
+@dataclass(eq=False)
+class Marker:
+    """One attempt at a unit: its results, and the tables in which it has a part.
+
+    `lost` names the tables whose part has been removed from outside. It is found anew by each run.
+    """
+
+    name: str
+    results: list[RangeResult]
+    parts: list[str]
+    lost: list[str] = field(default_factory=list)
+
+    @property
+    def unit(self) -> str:
+        """The name of the unit. That of an attempt that met trouble goes on after a dot."""
+        return self.name.partition(".")[0]
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the content of the marker's file."""
+        return {"parts": self.parts, "results": [result.to_json() for result in self.results]}
+
+    def first_rows(self, table: str) -> Iterator[tuple[RangeResult, int]]:
+        """Yield each result with the number of its first row in the part of `pages`, `fetches` or `errors`."""
+        first = 0
+        for result in self.results:
+            yield result, first
+            first += row_count(result, table)
+
+
+COUNTED_TABLES = (PAGES.name, FETCHES.name, ERRORS.name)
+
+
+def row_count(result: RangeResult, table: str) -> int:
+    """Return the number of a result's rows in one of the `COUNTED_TABLES`."""
+    return result.pages if table == PAGES.name else result.fetches if table == FETCHES.name else result.error_count
+
+
+def publish(folder: Folder, unit: Unit, parts: Mapping[str, str], results: Sequence[RangeResult]) -> None:
+    """Move an attempt's parts into the tables, then write its marker.
+
+    Attempts without trouble give the same rows, and share the unit's name. Any other gets a name of its own, so that
+    it cannot overwrite a good one; `tidy` later keeps the best.
+    """
+    if folder.read(folder.marker(unit.name)) is not None:
+        return
+    marker = Marker(unit.name, list(results), sorted(parts))
+    if any(result.failure or result.retry for result in results):
+        marker.name += "." + name_of(marker.to_json())[:8]
     for table, local in parts.items():
-        files.put_file(local, folder.part(table, unit.name))
-    receipts[0].parts = sorted(parts)
-    is_open = all(receipt.trial or receipt.failure for receipt in receipts)
-    folder.write(folder.marker(unit.name + _OPEN * is_open), to_json(receipts))
+        folder.storage.put_file(local, folder.part(table, marker.name))
+    folder.write(folder.marker(marker.name), marker.to_json())
 
 
-def withdraw(folder: Folder, tables: Sequence[Table], unit: str) -> None:
-    """Remove a unit's marker, then its parts."""
-    files.delete((folder.marker(unit), folder.marker(unit + _OPEN)))
-    files.delete(folder.part(table.name, unit) for table in tables)
+def read_markers(folder: Folder, names: Sequence[str]) -> dict[str, Any]:
+    """Return the content of some markers' files, by name."""
+    paths = map(folder.marker, names)
+    with ThreadPoolExecutor(_PARALLEL_READS) as pool:
+        return dict(zip(names, (pool.map if folder.remote else map)(folder.read, paths), strict=True))
 
 
-class Ledger:
-    """The receipts of each marker. Markers that `name_suffices` for are left `unread`, unless the index has them."""
+class Markers:
+    """All markers of an output. Iterating gives their results."""
 
-    def __init__(self, folder: Folder, tables: Sequence[Table], name_suffices: Collection[str] = ()) -> None:
-        self._folder = folder
-        self._tables = tables
-        if journal := folder.read(folder.journal):
-            self._apply({name: from_json(marker) for name, marker in journal.items()})
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+        complete_journal(folder)
         names = set(folder.marker_names())
         index = folder.read(folder.index) or {}
-        self._indexed = index.keys() == names
+        self.is_indexed = index.keys() == names
         if index.keys() - names:
-            files.delete(folder.index)  # a marker was removed by hand, and will come back with other content
-        self.unread = {name for name in names if name not in index and name in name_suffices}
-        loose = sorted(names - index.keys() - self.unread)
-        with ThreadPoolExecutor(32) as pool:
-            paths = map(folder.marker, loose)
-            read = pool.map(folder.read, paths) if folder.remote else map(folder.read, paths)
-            index.update(zip(loose, read, strict=True))
-        self.markers = {name: from_json(index[name]) for name in sorted(names - self.unread)}
+            folder.storage.delete(folder.index)  # a marker was removed by hand, and may come back with other content
+        index |= read_markers(folder, sorted(names - index.keys()))
+        self.by_name: dict[str, Marker] = {}
+        self._marker_of: dict[RangeResult, Marker] = {}
+        self._present = folder.parts_by_table()
+        for name in sorted(names):
+            self.add(Marker(name, [RangeResult(**values) for values in index[name]["results"]], index[name]["parts"]))
+            self._note_lost_parts(self.by_name[name])
 
-    def __iter__(self) -> Iterator[Receipt]:
-        return (receipt for receipts in self.markers.values() for receipt in receipts)
+    def __iter__(self) -> Iterator[RangeResult]:
+        return (result for marker in self.by_name.values() for result in marker.results)
 
-    def by_source(self) -> dict[str, list[Receipt]]:
-        """The receipts of each file, in the order of their ranges."""
-        grouped = defaultdict(list)
-        for receipt in sorted(self, key=lambda receipt: receipt.start):
-            grouped[receipt.source].append(receipt)
-        return dict(grouped)
+    def add(self, marker: Marker) -> None:
+        """Take in a marker that is in the folder."""
+        self.by_name[marker.name] = marker
+        self._marker_of.update(dict.fromkeys(marker.results, marker))
 
-    def amend(self) -> None:
-        """Bring markers and parts in line with the receipts that were set `stale` or given a `was`."""
-        changed = {name: marker for name, marker in self.markers.items() if any(r.stale or r.was for r in marker)}
-        if changed:
-            self._indexed = False
-            self._folder.write(self._folder.journal, {name: to_json(marker) for name, marker in changed.items()})
-            self._apply(changed)
-            self.markers = {name: marker for name, marker in self.markers.items() if marker}
+    def of(self, result: RangeResult) -> Marker:
+        """Return the marker that holds a result."""
+        return self._marker_of[result]
 
-    def sweep(self) -> list[list[Receipt]]:
-        """Remove the parts of units that were cut short before their marker. Gives the markers that lack a part."""
-        present = self._folder.units_by_table()
-        finished = {name.removesuffix(_OPEN) for name in (*self.markers, *self.unread)}
-        files.delete(self._folder.part(table, unit) for table, units in present.items() for unit in units - finished)
-        return [
-            receipts
-            for name, receipts in self.markers.items()
-            if any(name.removesuffix(_OPEN) not in present[table] for table in receipts[0].parts)
-        ]
+    def sweep(self) -> None:
+        """Remove the parts of units that were cut short before their marker. No unit may be running."""
+        leftovers = ((table, name) for table, names in self._present.items() for name in names - self.by_name.keys())
+        self.folder.storage.delete([self.folder.part(*leftover) for leftover in leftovers])
 
     def save_index(self) -> None:
-        """Copy the markers into one file."""
-        if not self._indexed:
-            self._folder.write(self._folder.index, {name: to_json(marker) for name, marker in self.markers.items()})
+        """Copy the markers into one file. One that lacks a part is left out, since the part may come back."""
+        if not self.is_indexed:
+            whole = {name: marker.to_json() for name, marker in self.by_name.items() if not marker.lost}
+            self.folder.write(self.folder.index, whole)
+            self.is_indexed = True
 
-    def _apply(self, changed: Mapping[str, list[Receipt]]) -> None:
-        """Every step here can be done twice."""
-        from pagebeam.job.output.rewrite import rewrite_parts
-
-        folder = self._folder
-        files.delete(folder.index)
-        for name, receipts in changed.items():
-            unit = name.removesuffix(_OPEN)
-            if all(receipt.stale for receipt in receipts):
-                withdraw(folder, self._tables, unit)
-                receipts.clear()
-                continue
-            emptied = rewrite_parts(folder, self._tables, unit, receipts)
-            parts = [table for table in receipts[0].parts if table not in emptied]
-            receipts[:] = [receipt for receipt in receipts if not receipt.stale]
-            receipts[0].parts = parts
-            for receipt in receipts:
-                receipt.was = None
-            folder.write(folder.marker(name), to_json(receipts))
-        folder.keep_readable(self._tables)
-        files.delete(folder.journal)
+    def _note_lost_parts(self, marker: Marker) -> None:
+        marker.lost = [table for table in marker.parts if marker.name not in self._present[table]]
+        if marker.lost:
+            marker.parts = [table for table in marker.parts if table not in marker.lost]
+            for result in marker.results:
+                result.void = True
+                result.pages *= PAGES.name not in marker.lost
+                result.fetches *= FETCHES.name not in marker.lost
+                result.errors = {} if ERRORS.name in marker.lost else result.errors

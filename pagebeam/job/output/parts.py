@@ -4,37 +4,47 @@ import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Self
+from typing import NamedTuple, Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pagebeam.archives.record import Failure, Record
+from pagebeam.archives.record import Failure, Fetch, Record
 from pagebeam.job.failures import attempt
 from pagebeam.page.chunks import CHUNK_SIZE
 from pagebeam.page.values import Page
 from pagebeam.schemas.arrow import parquet_writer, record_batches
-from pagebeam.schemas.rows import Batch, PageRow
+from pagebeam.schemas.rows import Batch, FetchRow, PageRow, page_row
 from pagebeam.schemas.tables import Table
 
 _GROUP_BYTES = 16 * 1024 * 1024
 _GROUP_BATCHES = 512
-_ROWS_IN_BATCH = 128
+_RECORDS_IN_BATCH = 192
 _BODY_BYTES_IN_BATCH = 8 * 1024 * 1024
+
+
+class _Entry(NamedTuple):
+    """The rows of one record."""
+
+    page: PageRow | None
+    failure: Failure | None
+    fetch: Fetch | None
+    owner: int = 0
 
 
 class Parts:
     """Results are held until they fill a batch, and rows until they fill a row group, so memory stays level.
 
-    A table without rows gets no file. A page with a value that fits no column becomes an `errors` row, and is noted
-    in `rejected` by its id.
+    Rows keep the order of their records, and a table without rows gets no file. A page with a value that fits no column
+    becomes an `errors` row, and is noted in `rejected` with its `owner`.
     """
 
     def __init__(self, scratch: str, tables: Sequence[Table] = (), chunk_size: int = CHUNK_SIZE) -> None:
-        self.rejected: dict[str, Failure] = {}
+        self.rejected: list[tuple[int, Failure]] = []
         self._scratch = scratch
         self._tables = tables
-        self._batch = Batch(chunk_size)
+        self._chunk_size = chunk_size
+        self._entries: list[_Entry] = []
         self._body_bytes = 0
         self._writers: dict[str, pq.ParquetWriter] = {}
         self._held: dict[Table, list[pa.RecordBatch]] = defaultdict(list)
@@ -52,35 +62,40 @@ class Parts:
     @property
     def is_full(self) -> bool:
         """Whether it is time to `flush`."""
-        rows = len(self._batch.pages) + len(self._batch.failures)
-        return rows >= _ROWS_IN_BATCH or self._body_bytes >= _BODY_BYTES_IN_BATCH
+        return len(self._entries) >= _RECORDS_IN_BATCH or self._body_bytes >= _BODY_BYTES_IN_BATCH
 
-    def add_page(self, page_id: str, record: Record, page: Page) -> None:
-        """Add the rows of a page."""
-        self._batch.add_page(page_id, record, page)
+    def add_page(self, page_id: str, record: Record, page: Page, fetch: Fetch | None = None, owner: int = 0) -> None:
+        """Add the rows of a page. Its record's body is not held."""
+        self._entries.append(_Entry(page_row(page_id, record, page), None, fetch, owner))
         self._body_bytes += len(record.body)
 
-    def add_failure(self, failure: Failure) -> None:
-        """Add a row of `errors`."""
-        self._batch.failures.append(failure)
+    def add_loss(self, failure: Failure | None, fetch: Fetch | None = None) -> None:
+        """Add the rows of a record that gave no page."""
+        if failure or fetch:
+            self._entries.append(_Entry(None, failure, fetch))
 
     def flush(self) -> None:
         """Turn the results that are held into Arrow rows."""
-        batch, self._batch, self._body_bytes = self._batch, Batch(self._batch.chunk_size), 0
-        built = attempt("write", None, record_batches, self._tables, batch)
-        if isinstance(built, Failure):
-            pages, batch.pages = batch.pages, []
-            batch.failures += filter(None, map(self._add_alone, pages))
-            built = record_batches(self._tables, batch)
-        self.add(built)
+        entries, self._entries, self._body_bytes = self._entries, [], 0
+        if not isinstance(built := attempt("write", None, self._build, entries), Failure):
+            self.add(built)
+            return
+        for entry in entries:
+            if entry.page is None:
+                built = self._build([entry])
+            elif isinstance(built := attempt("write", entry.page.record, self._build, [entry]), Failure):
+                self.rejected.append((entry.owner, built))
+                built = self._build([_Entry(None, built, entry.fetch)])
+            self.add(built)
 
-    def _add_alone(self, row: PageRow) -> Failure | None:
-        built = attempt("write", row.record, record_batches, self._tables, Batch(self._batch.chunk_size, [row]))
-        if isinstance(built, Failure):
-            self.rejected[row.page_id] = built
-            return built
-        self.add(built)
-        return None
+    def _build(self, entries: Sequence[_Entry]) -> dict[Table, pa.RecordBatch]:
+        batch = Batch(
+            self._chunk_size,
+            [page for page, _, _, _ in entries if page],
+            [failure for _, failure, _, _ in entries if failure],
+            [FetchRow(fetch, page) for page, _, fetch, _ in entries if fetch],
+        )
+        return record_batches(self._tables, batch)
 
     def add(self, batches: Mapping[Table, pa.RecordBatch]) -> None:
         """Add rows to tables."""

@@ -1,40 +1,49 @@
-"""`summary.json`: the sum of an output's receipts, with the settings and versions that made it."""
+"""`summary.json`: the sum of an output's results, with the settings and versions that made it."""
 
 import platform
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from importlib.metadata import version
 from typing import Any
 
 import pagebeam
+from pagebeam.job.output.tidy import by_archive
+from pagebeam.job.planning.split import is_all_read
+from pagebeam.job.results import RangeResult
 from pagebeam.job.settings.definitions import Settings
-from pagebeam.job.unit import Receipt
 from pagebeam.schemas.tables import SCHEMA_VERSION
 
 _LIBRARIES = ("apache-beam", "charset-normalizer", "pyarrow", "selectolax")
 _MOST_NAMES = 1000
 
 
-def summarize(settings: Settings, receipts: Sequence[Receipt], gone: Collection[str] = ()) -> dict[str, Any]:
-    """The summary. It always holds that records = pages + skipped + errors."""
+def summarize(
+    settings: Settings, results: Sequence[RangeResult], is_input: Callable[[RangeResult], bool]
+) -> dict[str, Any]:
+    """Return the summary. It always holds that records = pages + skipped + errors."""
     skipped: Counter[str] = Counter()
     errors: Counter[str] = Counter()
-    for receipt in receipts:
-        if receipt.skipped or receipt.errors:
-            skipped.update(receipt.skipped)
-            errors.update(receipt.errors)
-    pages = sum(receipt.pages for receipt in receipts)
-    failed = {receipt.source: receipt.failure for receipt in receipts if receipt.failure and receipt.source not in gone}
+    for result in results:
+        if result.skipped or result.errors:
+            skipped.update(result.skipped)
+            errors.update(result.errors)
+    pages = sum(result.pages for result in results)
+    failed = {result.source: result.failure for result in results if result.failure and is_input(result)}
+    gone = [result for result in results if not is_input(result)]
+    unread = [same[0] for same in by_archive(results).values() if not is_all_read(same)]
     return {
         "records": pages + skipped.total() + errors.total(),
         "pages": pages,
         "skipped": dict(sorted(skipped.items())),
         "errors": dict(sorted(errors.items())),
-        "finished": not failed and not any(receipt.trial for receipt in receipts),
-        "files": len({receipt.source for receipt in receipts}),
+        "finished": not failed and not unread,
+        "files": len({result.source for result in results}),
         "failed_files": _named([f"{source}: {message}" for source, message in failed.items()]),
-        "unknown_files": _named({source for receipt in receipts for source in receipt.unknown}),
-        "gone_files": _named(gone),
+        "unknown_files": _named({source for result in results for source in result.unknown}),
+        "gone_files": _named({result.source for result in gone}),
+        "gone_pages": sum(result.pages for result in gone),
+        "half_read_files": _named({result.source for result in unread if not is_input(result)}),
+        "migrated_pages": sum(result.pages for result in results if result.migrated),
         "settings": settings.stated(lambda _: True),
         "versions": {
             "pagebeam": pagebeam.__version__,

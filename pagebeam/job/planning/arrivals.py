@@ -1,53 +1,129 @@
-"""Files that arrive one by one, with no driver to plan for them. Each is a unit, named by its path alone."""
+"""Files that arrive one by one in a stream, with no driver to plan for them. Each version of a file is a unit.
+
+Units are planned anywhere and at any time. `settle_arrivals` then does what the end of a run does, and must run in
+one place at a time.
+"""
 
 import os
-from dataclasses import replace
+import time
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 from pagebeam.job.faults import SettingError
+from pagebeam.job.finish import clear_displaced_places
+from pagebeam.job.output.edits import Edits
 from pagebeam.job.output.folder import Folder
-from pagebeam.job.output.markers import Ledger, withdraw
+from pagebeam.job.output.markers import Markers
+from pagebeam.job.output.takeover import Takeover
+from pagebeam.job.output.tidy import by_archive, tidy
+from pagebeam.job.planning.changes import displace
 from pagebeam.job.planning.inputs import find_inputs
+from pagebeam.job.planning.plan import keys_in_use
+from pagebeam.job.planning.split import is_all_read
+from pagebeam.job.results import RangeResult
 from pagebeam.job.settings.definitions import Settings
-from pagebeam.job.unit import Piece, Unit, from_json
+from pagebeam.job.unit import FileRange, Unit, name_of
 from pagebeam.storage import files
 from pagebeam.storage.listing import InputFile
+from pagebeam.storage.redaction import is_http
+
+_SHORT = 14  # hex digits of a name that is only compared
 
 
-def open_for_arrivals(settings: Settings) -> None:
-    """Refuse an output in which a file's rows could be under another name than its own unit's."""
-    folder = Folder(settings.out)
-    if settings.limit:
-        raise SettingError("`limit` needs a list of inputs, not a stream of them")
-    for name, receipts in Ledger(folder, settings.tables).markers.items():
-        if not name.startswith(_unit(InputFile(receipts[0].source)).name):
-            raise SettingError(f"{folder} holds split, batched or moved files, and cannot take a stream of files")
-    files.delete((folder.index, folder.summary))
+@dataclass(frozen=True)
+class KnownFiles:
+    """What an output held when a stream started: short names of its finished files, and of its keys."""
+
+    finished: frozenset[str] = frozenset()
+    keys: frozenset[str] = frozenset()
+
+
+def open_for_arrivals(settings: Settings) -> KnownFiles:
+    """Ready an output for a stream, and return what it holds."""
+    if settings.limit or settings.prune:
+        raise SettingError("`limit` and `prune` need a list of inputs, not a stream of them")
+    folder = Folder.of(settings)
+    markers = Markers(folder)
+    markers.sweep()
+    settle_arrivals(settings, ())
+    folder.storage.delete(folder.summary)
     folder.keep_readable(settings.tables)
+    finished = (
+        _version_name(result.source, result.size, result.version)
+        for archive in by_archive(markers).values()
+        if is_all_read(archive) and not any(result.displaced or result.read_again for result in archive)
+        for result in archive
+    )
+    return KnownFiles(frozenset(finished), frozenset(name_of(key)[:_SHORT] for key in keys_in_use(markers)))
 
 
 def files_of(settings: Settings, given: str) -> list[InputFile]:
-    """The files of an input. One that cannot be listed stands for itself: reading it will fail, and say why."""
+    """Return the files of an input. One that cannot be listed stands for itself: reading it will fail, and say why."""
     try:
         return list(find_inputs(replace(settings, inputs=(given,), out="")).values())
     except SettingError:
-        return [] if os.path.isdir(given) else [InputFile(given if files.is_url(given) else os.path.abspath(given))]
+        path = given if files.is_url(given) else os.path.abspath(given)
+        return [] if os.path.isdir(given) else [InputFile(path, storage=settings.storage)]
 
 
-def unit_for(settings: Settings, file: InputFile) -> Unit | None:
-    """The unit of a file; None when its rows are there already. Those of an earlier version are removed."""
-    folder = Folder(settings.out)
-    if folder.owns(file.path):
+def unit_for(settings: Settings, known: KnownFiles, file: InputFile) -> Unit | None:
+    """Return the unit of a file, or None when its rows are there already."""
+    folder, version = Folder.of(settings), _version_name(file.source, file.size, file.version)
+    if folder.owns(file.path) or version in known.finished:
         return None
-    unit = _unit(file)
-    if marker := folder.read(folder.marker(unit.name)):
-        [receipt] = from_json(marker)
-        if file.size is None or (receipt.size, receipt.version) == (file.size, file.version):
-            return None
-    withdraw(folder, settings.tables, unit.name)
-    if marker:
-        folder.keep_readable(settings.tables)
-    return unit
+    # Page ids follow from the path alone only for the first version of it that the output meets.
+    claim = folder.claim_on(name_of(file.source))
+    if name_of(file.source)[:_SHORT] in known.keys:
+        first_version = None
+    elif (first_version := folder.read(claim)) is None:
+        folder.write(claim, first_version := version)
+    key = file.source if first_version == version else f"{file.source}\0{version}"
+    if name_of(key)[:_SHORT] in known.keys:  # the stream was started again, and this version was not finished
+        key += f"\0{len(known.keys)}"
+    unit = Unit((FileRange(file, key),), time.time_ns() // 1000, given_name=name_of(key, version))
+    return None if folder.read(folder.marker(unit.name)) else unit
 
 
-def _unit(file: InputFile) -> Unit:
-    return Unit((Piece(file, file.source),))
+def settle_arrivals(settings: Settings, names: Collection[str]) -> None:
+    """Let the published units, and above all the named ones, take over the rows of the files that they replace."""
+    folder = Folder.of(settings)
+    markers, state = Markers(folder), folder.read_state()
+    edits = Edits(markers, settings.tables)
+    tidy(edits)
+    new = {r for r in markers if r.run > state.settled_run or markers.of(r).unit in names}
+    archives = by_archive(markers)
+    by_source = defaultdict(list)
+    for archive in archives.values():
+        if not archive[0].displaced:
+            by_source[archive[0].source].append(archive)
+    for same_name in by_source.values():
+        *older, _ = sorted(same_name, key=lambda same: (any(not r.failure for r in same), max(r.run for r in same)))
+        for archive in older:
+            displace(edits, archive)
+            edits.remove(result for result in archive if result.failure)
+    edits.commit()
+
+    hashes = {value for result in new for value in result.sample}
+    alike = {result.source for result in markers if not result.displaced and not hashes.isdisjoint(result.sample)}
+    gone = {source for source in alike if _has_gone(settings, source)} if len(alike) > 1 else set()
+
+    def is_input(result: RangeResult) -> bool:
+        return not result.displaced and result.source not in gone
+
+    compared = Takeover(edits, is_input, new.__contains__, state.compared).run()
+    clear_displaced_places(edits)
+    folder.write_state(state._replace(settled_run=max([state.settled_run, *(r.run for r in new)]), compared=compared))
+    markers.save_index()
+
+
+def _version_name(source: str, size: int | None, version: object) -> str:
+    return name_of(source, size, version)[:_SHORT]
+
+
+def _has_gone(settings: Settings, source: str) -> bool:
+    """An http(s) source lacks the credentials to ask with, and its new name may differ in nothing else."""
+    try:
+        return is_http(source) or not settings.storage.stat(source)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)

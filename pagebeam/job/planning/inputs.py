@@ -13,12 +13,14 @@ _MOST_QUESTIONS = 1000
 
 
 def find_inputs(settings: Settings, missing_ok: bool = False) -> dict[str, InputFile]:
-    """The files by their `source`, without the job's own output. A missing input is a `SettingError`."""
+    """Return the files by their `source`, without the job's own output. A missing input is a `SettingError`."""
     try:
-        found = list_inputs(settings.inputs, base_url=settings.base_url, missing_ok=missing_ok)
+        found = list_inputs(
+            settings.inputs, base_url=settings.base_url, missing_ok=missing_ok, storage=settings.storage
+        )
     except InputError as error:
         raise SettingError(str(error)) from None
-    folder = Folder(settings.out) if settings.out else None
+    folder = Folder.of(settings) if settings.out else None
     listed = {file.source: file for file in found if not (folder and folder.owns(file.path))}
     # A folder that an earlier run read may have been emptied since. Else an empty one is a mistake.
     if not (listed or missing_ok or (folder and not settings.overwrite and folder.marker_names())):
@@ -36,9 +38,19 @@ def find_inputs(settings: Settings, missing_ok: bool = False) -> dict[str, Input
     return listed
 
 
+def unmatched_input(settings: Settings) -> str | None:
+    """Return the first input that stands for no file, such as the empty folder of a disk that is not mounted."""
+    folder = Folder.of(settings)
+    for given in settings.inputs:
+        found = list_inputs([given], base_url=settings.base_url, missing_ok=True, storage=settings.storage)
+        if all(folder.owns(file.path) for file in found):
+            return files.redact(given)
+    return None
+
+
 def _sized(file: InputFile, must_exist: bool) -> InputFile:
     try:
-        _, size, version = files.stat(file.path)
+        _, size, version = file.storage.stat(file.path)
     except OSError as error:
         if must_exist and isinstance(error, FileNotFoundError):
             raise SettingError(f"no such file: {file.source}") from None

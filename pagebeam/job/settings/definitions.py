@@ -6,14 +6,17 @@ from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from typing import Any
 
+from pagebeam.archives.options import DEFAULT_OPTIONS, ReadOptions
 from pagebeam.job.faults import SettingError
 from pagebeam.job.settings import validators as kinds
 from pagebeam.job.settings.validators import Kind
 from pagebeam.page.chunks import CHUNK_SIZE
 from pagebeam.page.options import CHROME_MODES, EXTRAS, Options, SiteSelectors
 from pagebeam.schemas.tables import ON_REQUEST, OPTIONAL, Table, chosen_tables
+from pagebeam.storage.files import Storage
 
 MB = 1024 * 1024
+READING = ("html_column", "url_column", "id_column", "plain_text")
 PORTS = ("parser", "structure_parser", "text_extractor", "metadata_parser")
 FILTERS = ("urls", "skip_urls", "hosts", "skip_hosts", "languages")
 _OF_DEFAULT_PARSER = ("select", "chrome", "threshold", "weights", "keep", "drop", "sites", *PORTS[1:])
@@ -55,11 +58,22 @@ class Settings:
     out: str = _of_run(kinds.PATH, "OUT", "The folder or URL that gets the tables.", "")
     base_url: str | None = _of_run(kinds.PATH, "URL", "What the relative lines of an `@list` are relative to.")
     overwrite: bool = _of_run(kinds.SWITCH, "", "Remove what pagebeam wrote in `out`, and start again.", False)
+    prune: bool = _of_run(kinds.SWITCH, "", "Remove the rows of records that are in none of the inputs.", False)
     limit: int | None = _of_run(kinds.COUNT, "N", "Stop after this many pages. Such a trial is never resumed.")
     workers: int | None = _of_run(kinds.COUNT, "N", "Worker processes on a machine. Default: one for each core.")
     unit_mb: float | None = _of_run(
         kinds.AMOUNT, "MB", "The size of a work unit. Default: 4 to 64, by the input; a remote file is not split."
     )
+
+    html_column: str = _setting(
+        kinds.TEXT,
+        "NAME",
+        "The column of a Parquet or JSON Lines input that holds the page.",
+        DEFAULT_OPTIONS.html_column,
+    )
+    url_column: str = _setting(kinds.TEXT, "NAME", "The column that holds its URL.", DEFAULT_OPTIONS.url_column)
+    id_column: str | None = _setting(kinds.TEXT, "NAME", "The column that fills `record_id`.")
+    plain_text: bool = _setting(kinds.SWITCH, "", "Take `text/plain` and `text/markdown` responses as pages.", False)
 
     extras: tuple[str, ...] = _setting(
         kinds.some_of(ON_REQUEST), "NAMES", f"More columns and tables: {kinds.listed(ON_REQUEST)}.", (), key="with"
@@ -103,13 +117,13 @@ class Settings:
     text_extractor: object = _setting(kinds.IMPORT, "MODULE:NAME", "Your own `TextExtractor`.")
     metadata_parser: object = _setting(kinds.IMPORT, "MODULE:NAME", "Your own `MetadataParser`.")
 
-    deadline: float = _setting(kinds.AMOUNT, "SECONDS", "The time that one record may take.", 5.0)
-    deadline_per_mb: float = _setting(kinds.ALLOWANCE, "SECONDS", "More time for each MB of the record.", 1.0)
-    memory_mb: float = _setting(
+    deadline: float = _of_run(kinds.AMOUNT, "SECONDS", "The time that one record may take.", 5.0)
+    deadline_per_mb: float = _of_run(kinds.ALLOWANCE, "SECONDS", "More time for each MB of the record.", 1.0)
+    memory_mb: float = _of_run(
         kinds.AMOUNT, "MB", "The memory that a worker may hold while it parses a record.", 2048.0
     )
 
-    interval: float = _of_run(kinds.AMOUNT, "SECONDS", "For `watch`: the time between two looks at the inputs.", 10.0)
+    interval: float = _of_run(kinds.AMOUNT, "SECONDS", "For `watch`: the time between two polls of the inputs.", 10.0)
     subscription: str | None = _of_run(
         kinds.TEXT, "PATH", "For `watch` with `--streaming`: a Pub/Sub subscription to notices of new files."
     )
@@ -149,7 +163,23 @@ class Settings:
     @property
     def tables(self) -> tuple[Table, ...]:
         """The tables to write."""
-        return chosen_tables(self.extras, self.without)
+        can_fill_fields = bool(self.select or self.parser)
+        return chosen_tables((*self.extras, *["fields"] * can_fill_fields), self.without)
+
+    @property
+    def storage(self) -> Storage:
+        """The way to the inputs and the output."""
+        return Storage(self.beam)
+
+    @property
+    def read_options(self) -> ReadOptions:
+        """What the readers take for a page."""
+        return ReadOptions(**{name: getattr(self, name) for name in READING})
+
+    @property
+    def limits(self) -> list[float]:
+        """The limits on time and memory. A record that has failed often is tried again when one of them is higher."""
+        return [self.deadline, self.deadline_per_mb, self.memory_mb]
 
     @property
     def options(self) -> Options:

@@ -6,41 +6,41 @@ from enum import IntEnum
 from typing import NamedTuple
 
 _LAYOUT = struct.Struct("5q")
-SLOT_BYTES = _LAYOUT.size
+HEARTBEAT_BYTES = _LAYOUT.size
 
 
 class Step(IntEnum):
-    """What a worker does with a record. `COMPILE` and `LOAD` are the compiler's work, anew or from its cache."""
+    """What a worker does. `COMPILE` and `LOAD` are the compiler's work, anew or from its cache."""
 
     IDLE = 0
     READ = 1
     PARSE = 2
-    COMPILE = 3
-    WRITE = 4
+    WRITE = 3
+    COMPILE = 4
     LOAD = 5
 
 
-class Doing(NamedTuple):
-    """The step; the record, by its piece and its number there; its size in bytes; the unit's pages so far."""
+class WorkerStatus(NamedTuple):
+    """The step; the record, by its range in the unit and its number there; its size; the unit's pages so far."""
 
     step: int = Step.IDLE
-    piece: int = 0
+    range_index: int = 0
     number: int = 0
     size: int = 0
     pages: int = 0
 
 
-class Slot:
+class Heartbeat:
     """The memory, as the map of a file that both processes open."""
 
     def __init__(self, path: str) -> None:
         with open(path, "r+b") as file:
-            self._memory = mmap.mmap(file.fileno(), SLOT_BYTES)
+            self._memory = mmap.mmap(file.fileno(), HEARTBEAT_BYTES)
 
-    def say(self, step: int, piece: int, number: int, size: int, pages: int) -> None:
+    def say(self, step: int, range_index: int, number: int, size: int, pages: int) -> None:
         """Note the step that begins."""
-        _LAYOUT.pack_into(self._memory, 0, step, piece, number, size, pages)
+        _LAYOUT.pack_into(self._memory, 0, step, range_index, number, size, pages)
 
-    def read(self) -> Doing:
-        """The step that began last."""
-        return Doing(*_LAYOUT.unpack_from(self._memory))
+    def read(self) -> WorkerStatus:
+        """Return the step that began last."""
+        return WorkerStatus(*_LAYOUT.unpack_from(self._memory))

@@ -14,7 +14,8 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import IO, Any
 
-from pagebeam.job.workers.heartbeat import Slot, Step
+from pagebeam.job.workers.descendants import kill_with_descendants
+from pagebeam.job.workers.heartbeat import Heartbeat, Step
 from pagebeam.job.workers.imports import hidden
 
 _FIRST_PAGE = "<h1>Tides</h1><p>High water is at noon, and low water comes some six hours later. <a href=/>Home</a>"
@@ -31,22 +32,20 @@ def main() -> None:
 
     from pagebeam.job.extractor import Extractor
     from pagebeam.job.faults import SettingError, reason_of
-    from pagebeam.job.workers.extraction import Extraction
+    from pagebeam.job.workers.extraction import run_task
     from pagebeam.page import compiler
     from pagebeam.page.parser import DefaultPageParser
-    from pagebeam.storage import files
 
     def reply(value: Any) -> None:
         try:
             pickle.dump(value, replies)
             replies.flush()
         except OSError:
-            os._exit(0)
+            kill_with_descendants(os.getpid())
 
-    settings, slot_path = pickle.loads(inbox.get())
-    slot = Slot(slot_path)
-    compiler.while_compiling = partial(_compiling, slot, not settings.plugins)
-    files.configure(settings.beam)
+    settings, heartbeat_path = pickle.loads(inbox.get())
+    heartbeat = Heartbeat(heartbeat_path)
+    compiler.while_compiling = partial(_compiling, heartbeat, not settings.plugins)
     try:
         extractor = Extractor(settings)
     except SettingError as error:
@@ -56,7 +55,7 @@ def main() -> None:
         _keep_pandas_out()
     # What loads on first use loads now, while no record's deadline runs and the supervisor still starts Beam.
     DefaultPageParser(settings.options).parse(_FIRST_PAGE, "https://example.org/")
-    threading.Thread(target=_beat, args=(settings.seconds_for(128 * 2**20) + 30,), daemon=True).start()
+    threading.Thread(target=_beat, args=(settings.seconds_for(128 * 2**20) + 60,), daemon=True).start()
     # Pages make few cycles and many small containers: the default threshold would scan them over and over.
     gc.freeze()
     gc.set_threshold(100_000, 5, 5)
@@ -64,23 +63,22 @@ def main() -> None:
     reply(None)
     while True:
         task = pickle.loads(inbox.get())
-        extraction = Extraction(task, settings, extractor, slot)
         try:
-            reply(extraction.probe(task.probe_from) if task.probe_from else extraction.run())
+            reply(run_task(task, settings, extractor, heartbeat))
         except OSError as error:
             reply(OSError(error.errno, reason_of(error)))
 
 
 @contextmanager
-def _compiling(slot: Slot, hide_scipy: bool, anew: bool) -> Iterator[None]:
+def _compiling(heartbeat: Heartbeat, hide_scipy: bool, anew: bool) -> Iterator[None]:
     """Stop the record's deadline while the compiler works. numba loads scipy only for linear algebra that we lack."""
-    before = slot.read()
-    slot.say(Step.COMPILE if anew else Step.LOAD, *before[1:])
+    before = heartbeat.read()
+    heartbeat.say(Step.COMPILE if anew else Step.LOAD, *before[1:])
     try:
         with hidden(*["scipy"] * hide_scipy):
             yield
     finally:
-        slot.say(*before)
+        heartbeat.say(*before)
 
 
 def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
@@ -95,7 +93,7 @@ def _listen(requests: IO[bytes], inbox: "queue.SimpleQueue[bytes]") -> None:
     with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
             inbox.put(pickle.load(requests))
-    os._exit(0)
+    kill_with_descendants(os.getpid())
 
 
 def _beat(patience: float) -> None:

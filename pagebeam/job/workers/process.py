@@ -16,11 +16,13 @@ import psutil
 
 from pagebeam.errors import PagebeamError
 from pagebeam.job.settings.definitions import MB, Settings
-from pagebeam.job.workers.heartbeat import SLOT_BYTES, Doing, Slot, Step
+from pagebeam.job.workers.descendants import kill_with_descendants
+from pagebeam.job.workers.heartbeat import HEARTBEAT_BYTES, Heartbeat, Step, WorkerStatus
 from pagebeam.job.workers.task import Outcome, Task
 
 _TICK = 0.05
-_STALL_SECONDS = 900  # for reading and writing, which may wait for a network
+_STALL_SECONDS = 3600  # for reading and writing, which may wait for a busy server
+_LOADING_SECONDS = 35  # more for the first record of a user's parser, which may load its model then
 _DIED = object()
 
 _ONE_THREAD = (
@@ -44,10 +46,10 @@ class Death(NamedTuple):
 
     reason: str
     message: str
-    doing: Doing
+    status: WorkerStatus
 
 
-class Child:
+class WorkerProcess:
     """A worker process. It starts at once, and loads while its supervisor does other things."""
 
     def __init__(self, settings: Settings, on_compile: Callable[[], None]) -> None:
@@ -55,10 +57,12 @@ class Child:
         self._settings = settings
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._is_ready = False
+        self._is_stopped = False
+        self._parser_is_loaded = not settings.plugins
         with tempfile.NamedTemporaryFile(prefix="pagebeam-", delete=False) as file:
-            file.write(bytes(SLOT_BYTES))
-        self._slot_path = file.name
-        self.slot = Slot(file.name)
+            file.write(bytes(HEARTBEAT_BYTES))
+        self._heartbeat_path = file.name
+        self.heartbeat = Heartbeat(file.name)
         environment = {**_ALLOCATORS, **os.environ, **dict.fromkeys(_ONE_THREAD, "1")}
         environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
         self._process = subprocess.Popen(
@@ -78,7 +82,7 @@ class Child:
 
     def run(self, task: Task) -> Outcome | Death:
         """Wait for a task's outcome. A fault of the whole job is raised."""
-        self.slot.say(*Doing())
+        self.heartbeat.say(*WorkerStatus())
         if not self._is_ready:
             if death := self._wait():
                 return death
@@ -87,12 +91,14 @@ class Child:
         return self._wait()  # type: ignore[return-value]
 
     def stop(self) -> None:
-        """End the process. It holds nothing that is worth a gentler way."""
-        self._process.kill()
+        """End the process and all that it started. It holds nothing that is worth a gentler way."""
+        if not self._is_stopped:
+            self._is_stopped = True
+            kill_with_descendants(self._process.pid)
         self._process.wait()
         with suppress(OSError):
             self._process.stdin.close()  # type: ignore[union-attr]
-        self._remove_slot_file()
+        self._remove_heartbeat_file()
 
     def _send(self, value: object) -> None:
         pipe: IO[bytes] = self._process.stdin  # type: ignore[assignment]
@@ -104,49 +110,77 @@ class Child:
         with pipe, suppress(EOFError, OSError, pickle.UnpicklingError):
             while True:
                 self._replies.put(pickle.load(pipe))
-                self._remove_slot_file()
+                self._remove_heartbeat_file()
         self._replies.put(_DIED)
 
-    def _remove_slot_file(self) -> None:
+    def _remove_heartbeat_file(self) -> None:
         with suppress(OSError):
-            os.remove(self._slot_path)
+            os.remove(self._heartbeat_path)
 
     def _wait(self) -> Outcome | Death | None:
-        # Time is counted in ticks, not read from a clock: a machine that sleeps runs out no deadline.
-        seen, ticks = Doing(), 0
+        seen, stopwatch = WorkerStatus(), _Stopwatch(self._process.pid)
         while True:
             try:
                 reply = self._replies.get(timeout=_TICK)
             except queue.Empty:
-                reply = doing = self.slot.read()
-                if doing.step == Step.COMPILE:
+                status = self.heartbeat.read()
+                if status.step == Step.COMPILE:
                     self._on_compile()
-                seen, ticks = doing, ticks + 1 if doing == seen else 0
-                if ticks and (death := self._past_limit(doing, ticks * _TICK)):
-                    self.stop()
-                    return death
-                if not ticks or self.is_alive:
+                if status != seen:
+                    self._parser_is_loaded |= bool(status.pages)
+                    seen, stopwatch = status, _Stopwatch(self._process.pid)
+                    continue
+                if self.is_alive:
+                    if death := self._past_limit(status, stopwatch.tick()):
+                        self.stop()
+                        return death
                     continue
                 reply = _DIED  # a process that the worker started still holds its pipe
             if reply is _DIED:
                 with suppress(subprocess.TimeoutExpired):
                     self._process.wait(1)
                 self.stop()
-                return Death("crash", f"the worker died ({_ending(self._process.returncode)})", self.slot.read())
+                return Death("crash", f"the worker died ({_ending(self._process.returncode)})", self.heartbeat.read())
             if isinstance(reply, PagebeamError | OSError):
                 raise reply
+            self._parser_is_loaded |= bool(reply and any(result.pages for result in reply.results))
             return reply  # type: ignore[no-any-return]
 
-    def _past_limit(self, doing: Doing, seconds: float) -> Death | None:
-        on_record = doing.step == Step.PARSE
-        allowed = self._settings.seconds_for(doing.size) if on_record else _STALL_SECONDS
-        if seconds >= allowed:
-            return Death("deadline", f"not done within {allowed:.3g} s", doing)
+    def _past_limit(self, status: WorkerStatus, seconds: float) -> Death | None:
+        on_record = status.step == Step.PARSE
+        allowed = self._settings.seconds_for(status.size) if on_record else _STALL_SECONDS
+        if seconds >= allowed + (0 if self._parser_is_loaded else _LOADING_SECONDS):
+            return Death("deadline", f"not done within {allowed:.3g} s", status)
         with suppress(psutil.Error):
             if on_record and psutil.Process(self._process.pid).memory_info().rss > self._settings.memory_mb * MB:
-                return Death("memory", f"needs more than {self._settings.memory_mb:g} MB of memory", doing)
+                return Death("memory", f"needs more than {self._settings.memory_mb:g} MB of memory", status)
         return None
 
 
-def _ending(status: int) -> str:
-    return signal.strsignal(-status) or f"signal {-status}" if status < 0 else f"exit status {status}"
+class _Stopwatch:
+    """The time that a worker has had for one step.
+
+    It is counted in ticks, so a machine that sleeps runs out no deadline. A tick counts in full while the worker waits
+    of its own accord. While it is ready to run, swapped out or suspended, only the CPU time that it gets counts.
+    """
+
+    def __init__(self, pid: int) -> None:
+        self._pid = pid
+        self._seconds = 0.0
+        self._cpu_seconds: float | None = None
+
+    def tick(self) -> float:
+        """Count one tick, and return the time so far."""
+        with suppress(psutil.Error):
+            process = psutil.Process(self._pid)
+            before, self._cpu_seconds = self._cpu_seconds, sum(process.cpu_times()[:2])
+            state = process.status()
+            if state == psutil.STATUS_SLEEPING or (state == psutil.STATUS_RUNNING and not psutil.LINUX):
+                self._seconds += _TICK  # only Linux tells a running process from a waiting one
+            elif before is not None:
+                self._seconds += min(self._cpu_seconds - before, 2 * _TICK)
+        return self._seconds
+
+
+def _ending(code: int) -> str:
+    return signal.strsignal(-code) or f"signal {-code}" if code < 0 else f"exit status {code}"

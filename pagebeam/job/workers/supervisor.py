@@ -12,9 +12,8 @@ from pagebeam.job.output.markers import publish
 from pagebeam.job.settings.definitions import Settings
 from pagebeam.job.unit import Unit
 from pagebeam.job.workers.heartbeat import Step
-from pagebeam.job.workers.process import Child, Death
+from pagebeam.job.workers.process import Death, WorkerProcess
 from pagebeam.job.workers.task import Blame, Outcome, Place, Task
-from pagebeam.storage import files
 
 _MOST_UNEXPLAINED_DEATHS = 8
 _IDLE_SECONDS = 30
@@ -34,11 +33,11 @@ class Supervisor:
         self.finished_weight = 0
         self.fault: str | None = None
         self._settings = settings
-        self._folder = Folder(settings.out)
+        self._folder = Folder.of(settings)
         self._turns = threading.Semaphore(settings.worker_count)
         self._lock = threading.Lock()
-        self._idle: dict[Child, threading.Timer] = {}
-        self._busy: set[Child] = set()
+        self._idle: dict[WorkerProcess, threading.Timer] = {}
+        self._busy: set[WorkerProcess] = set()
         self._finished_pages = 0
         self._is_closed = False
         self._first_compile = threading.Lock()
@@ -46,26 +45,25 @@ class Supervisor:
     @classmethod
     def of(cls, settings: Settings, job: str) -> "Supervisor":
         """The supervisor of a job. Runners make and drop DoFns as they please; the workers stay warm between them."""
-        files.configure(settings.beam)
         return cls._running.setdefault(job, cls(settings, job))
 
     @property
     def pages(self) -> int:
         """The pages so far, also of units that are under way."""
         with self._lock:
-            return self._finished_pages + sum(child.slot.read().pages for child in self._busy)
+            return self._finished_pages + sum(worker.heartbeat.read().pages for worker in self._busy)
 
     def warm_up(self, count: int) -> None:
         """Start workers before there is work for them."""
         while len(self._idle) < min(count, self._settings.worker_count):
-            self._rest(Child(self._settings, self._say_compiling))
+            self._rest(WorkerProcess(self._settings, self._say_compiling))
 
     def run(self, unit: Unit) -> Outcome:
         """Extract a unit, and publish its parts and its marker."""
         try:
             with self._turns, self._folder.scratch() as scratch:
                 outcome = self._extract(unit, scratch)
-                publish(self._folder, unit, outcome.parts, outcome.receipts)
+                publish(self._folder, unit, outcome.parts, outcome.results)
         except (OSError, PagebeamError) as error:
             message = (
                 f"cannot write to {self._folder}: {reason_of(error)}" if isinstance(error, OSError) else str(error)
@@ -74,7 +72,7 @@ class Supervisor:
             raise JobError(message) from None
         with self._lock:
             self.finished_weight += unit.weight
-            self._finished_pages += sum(receipt.pages for receipt in outcome.receipts)
+            self._finished_pages += sum(result.pages for result in outcome.results)
         return outcome
 
     def close(self) -> None:
@@ -82,11 +80,11 @@ class Supervisor:
         with self._lock:
             self._is_closed = True
             self._running.pop(self.job, None)
-            children = [*self._idle, *self._busy]
+            workers = [*self._idle, *self._busy]
             while self._idle:
                 self._idle.popitem()[1].cancel()
-        for child in children:
-            child.stop()
+        for worker in workers:
+            worker.stop()
 
     def _extract(self, unit: Unit, scratch: str) -> Outcome:
         """Run the unit until a worker survives it.
@@ -98,14 +96,14 @@ class Supervisor:
         suspect: Place | None = None
         unexplained, short_of_memory = 0, False
         while True:
-            with self._child() as child:
-                result = child.run(Task(unit, scratch, blamed, suspect, short_of_memory, self.total_weight))
+            with self._worker() as worker:
+                result = worker.run(Task(unit, scratch, blamed, suspect, short_of_memory, self.total_weight))
             if not isinstance(result, Death):
                 if suspect is None:
                     return result
                 suspect = None
                 continue
-            step, place = result.doing.step, (result.doing.piece, result.doing.number)
+            step, place = result.status.step, (result.status.range_index, result.status.number)
             on_record = step in (Step.READ, Step.PARSE)
             if on_record and (place == suspect or result.reason == "deadline"):
                 blamed[place] = Blame("read" if step == Step.READ else "parse", result.reason, result.message)
@@ -113,7 +111,7 @@ class Supervisor:
                 if suspect is None and len(blamed) == 1:
                     continue  # a lone slow record is the rule, and needs no probe
             elif (unexplained := unexplained + 1) >= _MOST_UNEXPLAINED_DEATHS:
-                source = unit.pieces[result.doing.piece].file.source
+                source = unit.ranges[result.status.range_index].file.source
                 raise JobError(f"workers keep failing on {source}, and no one record is the cause: {result.message}")
             short_of_memory = short_of_memory or result.reason == "memory"
             if on_record:
@@ -124,32 +122,32 @@ class Supervisor:
             print("Compiling the page parser. This is done once, and kept for later jobs.", file=sys.stderr)
 
     @contextmanager
-    def _child(self) -> Iterator[Child]:
+    def _worker(self) -> Iterator[WorkerProcess]:
         with self._lock:
             if self._is_closed:
                 raise JobError("the job was stopped")
             if self._idle:
-                child, timer = self._idle.popitem()
+                worker, timer = self._idle.popitem()
                 timer.cancel()
             else:
-                child = Child(self._settings, self._say_compiling)
-            self._busy.add(child)
+                worker = WorkerProcess(self._settings, self._say_compiling)
+            self._busy.add(worker)
         try:
-            yield child
+            yield worker
         finally:
             with self._lock:
-                self._busy.remove(child)
-            if child.is_alive:
-                self._rest(child)
+                self._busy.remove(worker)
+            if worker.is_alive:
+                self._rest(worker)
 
-    def _rest(self, child: Child) -> None:
-        timer = threading.Timer(_IDLE_SECONDS, self._dismiss, (child,))
+    def _rest(self, worker: WorkerProcess) -> None:
+        timer = threading.Timer(_IDLE_SECONDS, self._dismiss, (worker,))
         timer.daemon = True
         with self._lock:
-            self._idle[child] = timer
+            self._idle[worker] = timer
         timer.start()
 
-    def _dismiss(self, child: Child) -> None:
+    def _dismiss(self, worker: WorkerProcess) -> None:
         with self._lock:
-            if self._idle.pop(child, None):
-                child.stop()
+            if self._idle.pop(worker, None):
+                worker.stop()

@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from pagebeam.job.unit import Receipt, Unit
+from pagebeam.job.results import RangeResult
+from pagebeam.job.unit import Unit
 
 Place = tuple[int, int]
-"""A record, by its piece in the unit and its number in the piece."""
+"""A record, by its range in the unit and its number in the range."""
 
 
 class Blame(NamedTuple):
-    """Why a record is not tried again. One that was blamed in the `read` stage ends its piece."""
+    """Why a record is not tried again. One that was blamed in the `read` stage ends its range."""
 
     stage: str
     reason: str
@@ -32,7 +33,7 @@ class Task(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """The local path of each table's part, and a receipt for each piece."""
+    """The local path of each table's part, and the results of the ranges."""
 
     parts: Mapping[str, str]
-    receipts: list[Receipt]
+    results: list[RangeResult]

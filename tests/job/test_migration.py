@@ -1,0 +1,68 @@
+"""`version_1/` is what pagebeam 0.1.0 made of `mixed_inputs`, which have gone from their path since."""
+
+import gzip
+import shutil
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+from tests.job.in_process import killed_after, parsed_records, run
+from tests.job.jobs import counts, mixed_inputs, pagebeam, rows, summary, tables, write
+
+RELEASED = Path(__file__).with_name("version_1")
+
+
+@pytest.fixture
+def out(tmp_path):
+    (tmp_path / "in").mkdir()
+    return shutil.copytree(RELEASED, tmp_path / "out")
+
+
+def test_an_output_whose_inputs_are_gone_keeps_every_row_and_gets_one_schema(out, tmp_path, capsys):
+    write(tmp_path / "in" / "new.html", b"<title>New</title><p>Text.")
+    assert pagebeam("run", tmp_path / "in", "-o", out) == 0
+    assert "44 pages of schema version 1" in capsys.readouterr().err
+    for table, old in tables(RELEASED).items():
+        kept = [{name: row[name] for name in old[0] if name != "fields"} for row in rows(out, table)]
+        assert all({name: value for name, value in row.items() if name != "fields"} in kept for row in old)
+    for table in tables(out):
+        [schema] = {pq.read_schema(part).to_string() for part in (out / table).iterdir()}
+        assert "schema_version: '2'" in schema and "fields" not in schema
+    fetched = {(row["page_id"], row["url"], row["offset"]) for row in rows(out) if row["url"]}
+    assert {(row["page_id"], row["url"], row["offset"]) for row in rows(out, "fetches")} == fetched
+    assert (summary(out)["migrated_pages"], summary(out)["pages"], summary(out)["finished"]) == (44, 45, True)
+
+
+def test_its_inputs_are_known_again_moved_or_compressed(out, tmp_path):
+    inputs = mixed_inputs(tmp_path / "in")
+    write(inputs / "inbox.mbox", gzip.compress((inputs / "inbox.mbox").read_bytes()))
+    with parsed_records() as parsed:
+        assert run(inputs, out)["gone_files"]["count"] == 0
+    assert {record.source for record in parsed} <= {str(inputs / name) for name in ("inbox.mbox", "a.warc.gz")}
+    assert counts(out) == counts(RELEASED)
+    assert {(row["title"], row["page_id"]) for row in rows(out)} == {(r["title"], r["page_id"]) for r in rows(RELEASED)}
+
+
+def test_a_migration_that_is_cut_short_is_completed(out, tmp_path):
+    run(tmp_path / "in", out)
+    wanted, writes, done = tables(out), 0, None
+    while not done:
+        shutil.rmtree(out)
+        shutil.copytree(RELEASED, out)
+        with killed_after(writes := writes + 2):
+            done = run(tmp_path / "in", out)
+        assert run(tmp_path / "in", out)["finished"]
+        assert tables(out) == wanted
+
+
+def test_the_migrating_run_may_leave_out_fetches_but_change_no_old_setting(out, tmp_path):
+    assert pagebeam("run", tmp_path / "in", "-o", out, "--chrome=none") == 2
+    assert tables(out) == tables(RELEASED)
+    assert pagebeam("run", tmp_path / "in", "-o", out, "--without=fetches") == 0
+    assert not (out / "fetches").exists()
+
+
+def test_inspect_reads_it_unchanged(out, tmp_path):
+    assert pagebeam("inspect", out, "-o", tmp_path / "report.html") == 0
+    assert "Tide a1" in (tmp_path / "report.html").read_text() and tables(out) == tables(RELEASED)
