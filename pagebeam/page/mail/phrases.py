@@ -103,7 +103,8 @@ THIS_MESSAGE = _phrases("""
     the information transmitted, the information contained, diese e-mail, diese nachricht, dieser e-mail,
     dieser nachricht, diese mail, diese email, ce message, ce courriel, cet e-mail, ce mail, este mensaje, este correo,
     esta mensagem, este e-mail, questo messaggio, questa e-mail, presente me, presente co, dit bericht,
-    deze e-mail, detta e-, detta medd, denne e-, denne mail, tämä viesti, wiadomość, сообщени, письм, メール, 邮件, 메일""")
+    deze e-mail, detta e-, detta medd, denne e-, denne mail, tämä viesti, wiadomość,
+    сообщени, письм, メール, 邮件, 메일""")
 WRONG_RECIPIENT = _phrases("""
     intended recipient, intended only, intended solely, intended for the, addressee, in error, by mistake,
     notify the sender, irrtümlich, adressat, destinata, destinatá, par erreur, por error, por engano, per errore,
