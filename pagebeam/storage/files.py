@@ -131,7 +131,7 @@ class Storage:
                 store.delete(remote)
 
     def _store(self, url: str) -> contextlib.AbstractContextManager[Store]:
-        return store_for(url, self.flags or _beam_flags)
+        return store_for(url, self.flags)
 
 
 DEFAULT_STORAGE = Storage()
@@ -154,17 +154,3 @@ def _replacing(path: str, scratch: str | None) -> Iterator[str]:
     finally:
         with contextlib.suppress(FileNotFoundError):
             os.remove(draft)
-
-
-# The process-wide interface, until its last callers pass a `Storage`.
-_beam_flags: tuple[str, ...] = ()
-
-
-def configure(beam_option_flags: Iterable[str]) -> None:
-    global _beam_flags
-    _beam_flags = tuple(beam_option_flags)
-
-
-open_source, read_bytes, stat = DEFAULT_STORAGE.open_source, DEFAULT_STORAGE.read_bytes, DEFAULT_STORAGE.stat
-list_files, delete = DEFAULT_STORAGE.list_files, DEFAULT_STORAGE.delete
-put_file, put_bytes = DEFAULT_STORAGE.put_file, DEFAULT_STORAGE.put_bytes

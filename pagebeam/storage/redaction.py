@@ -21,7 +21,7 @@ _SIGNED_BY = (
     *({"signature", key} for key in ("awsaccesskeyid", "googleaccessid", "ossaccesskeyid", "key-pair-id", "keyname")),
 )
 # What those services put beside a signature. It changes when a URL is signed again, and never chooses the file.
-SIGNING_FIELD = re.compile(
+_SIGNING_FIELD = re.compile(
     r"x-(?:amz|goog|oss)-.*|signature|expires|policy|key-pair-id|keyname|\w*access(?:key)?id|security-token"
     r"|sig|s[vsrtepi]|s[ir][pt]|spr|sdd|ses|sk(?:oid|tid|[tesv])",
     re.IGNORECASE,
@@ -34,7 +34,7 @@ _HARMLESS_FIELD = re.compile(
 )
 _HARMLESS_VALUE = re.compile(r"(?:[\w./,+ -]|%2[0CcFf])*")  # no other URL or query lies inside it
 _PASSWORD_FIELD = re.compile(r"pass|pw|pin|secret", re.IGNORECASE)
-OPAQUE = re.compile(r"[\w%+=~-]{24,}|eyJ.*")
+_OPAQUE = re.compile(r"[\w%+=~-]{24,}|eyJ.*")
 _DIGEST = re.compile(r"redacted-[0-9a-f]{12}(?:!.*)?")  # in a `source`, a member's name may follow
 _PASSWORD_ROUNDS = 20_000
 _SECRET_FLAG = re.compile("key|secret|token|password|connection_string")
@@ -88,22 +88,10 @@ def redact(path: str) -> str:
     host = place.partition("/")[0]
     names = {field.partition("=")[0].lower() for field in query}
     if names and any(signs <= names for signs in _SIGNED_BY):
-        query = [field for field in query if not SIGNING_FIELD.fullmatch(field.partition("=")[0])]
+        query = [field for field in query if not _SIGNING_FIELD.fullmatch(field.partition("=")[0])]
     place = _PATH_PARAMETER.sub(lambda parameter: _redact_field(parameter[0], host), place)
     shown_query = "&".join(_redact_field(field, host) for field in query)
     return scheme + (user and _hidden(user) + "@") + place + (shown_query and "?" + shown_query)
-
-
-def place_of(source: str) -> str:
-    """Return a name without all that a renewed credential can change. Names that share it may be the same file.
-
-    >>> place_of("https://redacted-0f@example.org/a.warc;session=1?token=redacted-ba7816bf8f01")
-    'https://example.org/a.warc'
-    """
-    if not is_http(source):
-        return source
-    url = split_url(source)
-    return url.scheme + _PATH_PARAMETER.sub("", url.place).replace(";", "")
 
 
 def scrubbed(message: str, flags: Iterable[str]) -> str:
@@ -115,16 +103,16 @@ def scrubbed(message: str, flags: Iterable[str]) -> str:
     return re.sub(r"\w+://[^\s'\"]+", lambda url: redact(url[0]), message)
 
 
-def digest_of(value: str) -> str:
+def _digest_of(value: str) -> str:
     """Return what is shown in place of a token."""
     return "redacted-" + hashlib.sha256(value.encode()).hexdigest()[:12]
 
 
 def _redact_field(field: str, host: str) -> str:
     name, _, value = field.partition("=")
-    if _HARMLESS_FIELD.fullmatch(name) and _HARMLESS_VALUE.fullmatch(value) and not OPAQUE.fullmatch(value):
+    if _HARMLESS_FIELD.fullmatch(name) and _HARMLESS_VALUE.fullmatch(value) and not _OPAQUE.fullmatch(value):
         return field
-    if not value.strip("=") or OPAQUE.fullmatch(name):  # a bare token, perhaps with the padding of Base64
+    if not value.strip("=") or _OPAQUE.fullmatch(name):  # a bare token, perhaps with the padding of Base64
         return _hidden(field)
     if _PASSWORD_FIELD.search(name) and not _DIGEST.fullmatch(value):
         return f"{name}={_password_digest(value, host)}"
@@ -132,13 +120,13 @@ def _redact_field(field: str, host: str) -> str:
 
 
 def _hidden(value: str) -> str:
-    return value if _DIGEST.fullmatch(value) else digest_of(value)
+    return value if _DIGEST.fullmatch(value) else _digest_of(value)
 
 
 @lru_cache(maxsize=1024)
 def _password_digest(password: str, host: str) -> str:
     """People choose passwords that can be guessed, so their digest is salted and slow."""
-    return digest_of(hashlib.pbkdf2_hmac("sha256", password.encode(), host.encode(), _PASSWORD_ROUNDS).hex())
+    return _digest_of(hashlib.pbkdf2_hmac("sha256", password.encode(), host.encode(), _PASSWORD_ROUNDS).hex())
 
 
 def _as_unicode(path: str) -> str:

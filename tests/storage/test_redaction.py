@@ -2,8 +2,7 @@
 
 import pytest
 
-from pagebeam.storage.redaction import place_of, redact
-from pagebeam.storage.redaction_v1 import version_1_name
+from pagebeam.storage.redaction import redact
 
 
 @pytest.mark.parametrize(
@@ -44,16 +43,3 @@ def test_unknown_values_are_hidden_but_still_tell_files_apart(url):
     assert first != second
     assert "SECRET" not in first
     assert redact(first) == first
-    assert place_of(first) == place_of(second) == "https://example.org/get"
-
-
-@pytest.mark.parametrize(
-    ("url", "stored"),
-    [
-        ("https://ida:pw@example.org/a?password=1&x=2", "https://example.org/a?x=2"),
-        ("https://example.org/a;s=1?sig=1&se=2&page=2", "https://example.org/a;s=1?page=2"),
-        ("/home/ida/a?token=1", "/home/ida/a?token=1"),
-    ],
-)
-def test_names_of_version_1(url, stored):
-    assert version_1_name(url) == stored
