@@ -11,7 +11,7 @@ from pagebeam.html import plain_text
 from pagebeam.page.mail import quotes
 from pagebeam.page.mail.history import Purpose, purpose_of
 from pagebeam.page.mail.lines import CONTENT, FOOTER, QUOTE, SIGNATURE, has_words, judge_lines, split_lines
-from pagebeam.page.mail.phrases import NOTICES, VIEW_ONLINE, has_any
+from pagebeam.page.mail.phrases import NOTICES, UNSUBSCRIBE, VIEW_ONLINE, has_any
 
 _HEADER, _NAV = "header", "nav"
 
@@ -33,6 +33,7 @@ _LONGEST_SIGNATURE = 700  # some senders write the whole message into their sign
 _LONGEST_SIGNATURE_LINE = 160
 _LONGEST_MENU_ITEM = 28
 _LONGEST_SMALL_PRINT = 250
+_LONGEST_UNSUBSCRIBE_NOTE = 450
 _LONGEST_WEB_CHROME = 60
 
 _LEAST_MENU_ITEMS = 3
@@ -139,11 +140,13 @@ def _mark_newsletter_chrome(blocks: Sequence[MailBlock], regions: list[str]) -> 
     texts = {
         at: block.text.lower()
         for at, block in enumerate(blocks)
-        if block.linked and regions[at] == CONTENT and len(block.text) <= _LONGEST_SMALL_PRINT
+        if block.linked and regions[at] == CONTENT and len(block.text) <= _LONGEST_UNSUBSCRIBE_NOTE
     }
     notices = list(filter("\n".join(texts.values()).__contains__, NOTICES))  # few, so each block is quick to test
     for at, text in texts.items():
         block = blocks[at]
+        if len(text) > _LONGEST_SMALL_PRINT and not has_any(text, UNSUBSCRIBE):
+            continue
         if at < _EDGE_BLOCKS and has_any(text, VIEW_ONLINE):
             regions[at] = _HEADER
         elif block.kind != "heading" and has_any(text, notices) and " i " not in f" {text}":
@@ -159,7 +162,7 @@ def _is_all_links(block: MailBlock) -> bool:
 
 
 def _is_menu_line(block: MailBlock) -> bool:
-    items = block.text.replace("·", "|").replace("•", "|").split("|")
+    items = block.text.replace(" · ", "|").replace(" • ", "|").split("|")
     return (
         len(items) >= _LEAST_MENU_ITEMS and len(block.text) <= _LONGEST_MENU_ITEM * len(items) and _is_all_links(block)
     )
