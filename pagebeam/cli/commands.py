@@ -17,7 +17,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def run_command(argv: list[str], owns_process: bool) -> int:
-    """The exit status of a call."""
+    """Return the exit status of a call."""
     arguments = _parse(argv)
     arguments.owns_process = owns_process
     return int(_COMMANDS[arguments.command].run(arguments))

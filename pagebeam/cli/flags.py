@@ -12,7 +12,7 @@ WATCH_ONLY = ("interval", "subscription")
 
 
 def flag_of(name: str) -> str:
-    """The flag of a setting."""
+    """Return the flag of a setting."""
     return "--" + (SETTINGS[name].key or name).replace("_", "-")
 
 
@@ -24,14 +24,14 @@ def add_flags(parser: argparse.ArgumentParser, names: Iterable[str]) -> None:
         about = setting.about.replace("`", "") + (f" Default: {setting.shown_default}." if setting.default else "")
         if name == "inputs":
             parser.add_argument(name, nargs="*", metavar=setting.metavar, help=about)
-        elif setting.kind.flag:
+        elif setting.validator.flag:
             more: dict[str, Any] = {"metavar": setting.metavar} if setting.metavar else {}
             flags = ["-o"] * (name == "out") + [flag_of(name)]
-            parser.add_argument(*flags, dest=name, action=setting.kind.flag, default=None, help=about, **more)
+            parser.add_argument(*flags, dest=name, action=setting.validator.flag, default=None, help=about, **more)
 
 
 def settings_from(arguments: argparse.Namespace) -> Settings:
-    """The config's settings with the flags laid over them. Beam's options add up, and the later of two wins."""
+    """Return the config's settings with the flags laid over them. Beam's options add up, and the later of two wins."""
     values = read_config(arguments.config) if arguments.config else {}
     given = {name: value for name, value in vars(arguments).items() if name in SETTINGS and value not in (None, [])}
     given["beam"] = [*values.get("beam", ()), *given.get("beam", ())]
@@ -39,7 +39,7 @@ def settings_from(arguments: argparse.Namespace) -> Settings:
 
 
 def job_settings(arguments: argparse.Namespace) -> Settings:
-    """The settings of a job, which needs inputs and an output."""
+    """Return the settings of a job, which needs inputs and an output."""
     settings = settings_from(arguments)
     if not settings.inputs or not settings.out:
         missing = "-o OUT" if settings.inputs else "an INPUT"

@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _summary(target: str, folder: Folder) -> dict[str, Any] | None:
-    """The summary of an output folder, or None for a file."""
+    """Return the summary of an output folder, or None for a file."""
     if is_http(target) or not (files.is_url(target) or os.path.isdir(target)):
         return None
     summary = folder.read(folder.summary)
@@ -81,7 +81,7 @@ def _of_output(arguments: argparse.Namespace, folder: Folder, summary: dict[str,
 
 
 def _settings_of_run(arguments: argparse.Namespace, stated: dict[str, Any]) -> Settings:
-    """The settings that made the output, or else a config's, with the flags laid over them."""
+    """Return the settings that made the output, or else a config's, with the flags laid over them."""
     if arguments.config:
         return settings_from(arguments)
     for name in PORTS:

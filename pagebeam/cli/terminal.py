@@ -21,14 +21,14 @@ def open_closed_streams() -> None:
 
 
 def tell(line: str, end: str = "\n") -> None:
-    """One line on standard error. A job goes on when nobody reads its messages any more."""
+    """Write one line on standard error. A job goes on when nobody reads its messages any more."""
     shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
     with suppress(OSError):
         _write(sys.stderr, shown + end)
 
 
 def show(text: str) -> None:
-    """A result on standard output, in UTF-8. Control characters are spelled as in JSON, which so stays valid."""
+    """Write a result on standard output, in UTF-8. Control characters are spelled as in JSON, which so stays valid."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:

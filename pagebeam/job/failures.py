@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 def attempt(stage: str, record: Record | None, action: Callable[..., T], *arguments: object) -> T | Failure:
-    """What the action returns, or its exception as the failure of a record."""
+    """Return what the action returns, or its exception as the failure of a record."""
     try:
         return action(*arguments)
     except Exception as error:  # noqa: BLE001
@@ -22,6 +22,6 @@ def attempt(stage: str, record: Record | None, action: Callable[..., T], *argume
 
 
 def failure_of(record: Record | None, stage: str, reason: str, message: str) -> Failure:
-    """A failure that says where its record is."""
+    """Return a failure that says where its record is."""
     place = {name: getattr(record, name, None) for name in ("source", "offset", "length", "record_id", "url", "fetch")}
     return Failure(stage=stage, reason=reason, message=message, **place)

@@ -15,7 +15,7 @@ class JobError(PagebeamError):
 
 
 def reason_of(error: OSError) -> str:
-    """Why storage failed, in a few words. Arrow wraps those of a full disk in a long sentence."""
+    """Return why storage failed, in a few words. Arrow wraps those of a full disk in a long sentence."""
     if error.errno in (errno.ENOSPC, errno.EFBIG):
         return os.strerror(error.errno)
     return error.strerror or str(error)

@@ -17,7 +17,7 @@ class Filters:
         self._languages = frozenset(settings.languages)
 
     def want_url(self, url: str | None) -> bool:
-        """Whether a page at this URL is worth parsing."""
+        """Return whether a page at this URL is worth parsing."""
         if url is None:
             return not self._urls and not self._hosts
         if self._urls and not any(pattern.search(url) for pattern in self._urls):
@@ -30,5 +30,5 @@ class Filters:
         return not domains & self._skip_hosts and (not self._hosts or bool(domains & self._hosts))
 
     def want_language(self, language: str | None) -> bool:
-        """Whether a page in this language is kept."""
+        """Return whether a page in this language is kept."""
         return not self._languages or language in self._languages

@@ -65,7 +65,7 @@ def checked_runner(settings: Settings) -> Runner:
 
 @contextmanager
 def supervised(settings: Settings) -> Iterator[Supervisor]:
-    """The workers of this machine, which end with the block. A fault of storage in it is a `JobError`."""
+    """Yield the workers of this machine, which end with the block. A fault of storage in it is a `JobError`."""
     settings = replace(settings, out=Folder(settings.out).root)
     try:
         with closing(Supervisor.of(settings, uuid.uuid4().hex)) as supervisor:

@@ -55,7 +55,7 @@ class Runner:
         return runner
 
     def pipeline(self, workers: int, units: int, more_flags: Sequence[str] = ()) -> Any:
-        """An empty pipeline for a job of some units."""
+        """Return an empty pipeline for a job of some units."""
         beam = import_beam()
         flags = [*self.flags, *more_flags]
         if self.name == "local":
@@ -96,7 +96,7 @@ class Runner:
 
 
 def import_beam() -> Any:
-    """Beam. Its import makes a million objects that live on, and collecting among them is a fifth of its time."""
+    """Return Beam. Its import makes a million objects that live on, and collecting among them is a fifth of its time."""
     if "apache_beam" not in sys.modules:
         logging.getLogger().addHandler(logging.NullHandler())  # or Beam installs a handler that prints
         gc.disable()

@@ -1,6 +1,5 @@
 """Following inputs on a streaming runner, by matching patterns over and over or by notices of new files."""
 
-import re
 import uuid
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,7 +7,6 @@ from typing import Any
 
 import apache_beam as beam
 from apache_beam.io.fileio import MatchContinuously
-from apache_beam.io.filesystem import FileSystem
 
 from pagebeam.job.faults import SettingError
 from pagebeam.job.output.folder import Folder
@@ -18,7 +16,7 @@ from pagebeam.job.start import opened
 from pagebeam.pipelines.launch import launch
 from pagebeam.pipelines.runners import Runner
 from pagebeam.pipelines.wheel import shipping_flags
-from pagebeam.storage import files
+from pagebeam.storage import globs
 from pagebeam.transforms.archives import extract_arrivals
 from pagebeam.transforms.counters import count
 
@@ -41,23 +39,23 @@ def run_stream(settings: Settings, runner: Runner) -> None:
 def _paths(pipeline: beam.Pipeline, settings: Settings) -> beam.PCollection[Any]:
     if settings.subscription:
         notices = pipeline | beam.io.ReadFromPubSub(subscription=settings.subscription, with_attributes=True)
-        return notices | beam.FlatMap(paths_in_notice, [_pattern(given) for given in settings.inputs])
+        return notices | beam.FlatMap(paths_in_notice, list(settings.inputs))
     return [
-        pipeline | f"Match{i}" >> MatchContinuously(_pattern(given), settings.interval, match_updated_files=True)
-        for i, given in enumerate(settings.inputs)
+        _matches_of(pipeline, f"Match{i}", given, settings.interval) for i, given in enumerate(settings.inputs)
     ] | beam.Flatten()
 
 
-def _pattern(given: str) -> str:
-    return given if "*" in given or "?" in given else files.join(given, "**")
+def _matches_of(pipeline: beam.Pipeline, label: str, given: str, interval: float) -> beam.PCollection[Any]:
+    """Beam's globs differ from those of `run`, so Beam only lists what has the input's prefix."""
+    listed = pipeline | label >> MatchContinuously(globs.fixed_prefix(given) + "**", interval, match_updated_files=True)
+    return listed | f"{label}Filter" >> beam.Filter(lambda file: globs.matches(given, file.path))
 
 
-def paths_in_notice(notice: Any, patterns: list[str]) -> Iterator[str]:
-    """The new file that a Cloud Storage notice tells of, if it is among the inputs. Other notices are counted."""
+def paths_in_notice(notice: Any, inputs: list[str]) -> Iterator[str]:
+    """Yield the new file that a Cloud Storage notice tells of, if it is among the inputs. Other notices are counted."""
     about = notice.attributes or {}
     path = f"gs://{about.get('bucketId')}/{about.get('objectId')}"
-    is_new_file = about.get("eventType") == "OBJECT_FINALIZE" and not path.endswith("/")
-    if is_new_file and any(re.match(FileSystem.translate_pattern(pattern), path) for pattern in patterns):
+    if about.get("eventType") == "OBJECT_FINALIZE" and any(globs.matches(given, path) for given in inputs):
         yield path
     else:
         count("notices_passed_over")

@@ -18,7 +18,7 @@ _SECONDS_BETWEEN_RETRIES = 300
 
 
 def watch(settings: Settings, runner: Runner, report: Report) -> Generator[Summary | SettingError, None, None]:
-    """The summary after each pass, without end; or why a poll failed, in which case the next one may not.
+    """Yield the summary after each pass, without end; or why a poll failed, in which case the next one may not.
 
     A file that differs from the last poll is still being written. Only its whole records are taken, until it rests.
     """

@@ -18,7 +18,7 @@ _WHEEL = b"Wheel-Version: 1.0\nGenerator: pagebeam\nRoot-Is-Purelib: true\nTag: 
 
 @contextmanager
 def shipping_flags(runner: Runner) -> Iterator[list[str]]:
-    """The Beam options that bring pagebeam to the workers, unless an image or a wheel of the user's does."""
+    """Yield the Beam options that bring pagebeam to the workers, unless an image or a wheel of the user's does."""
     has_own = "--sdk_container_image" in flag_names(runner.flags) or any(
         "pagebeam-" in flag and flag.endswith((".whl", ".tar.gz")) for flag in runner.flags
     )

@@ -17,7 +17,7 @@ _FILTERS_OFF: dict[str, Any] = dict.fromkeys(FILTERS, ())
 
 
 def parse_record(record: Record, settings: Settings) -> "Parsed":
-    """A record's page as a job makes it, whatever the filters say."""
+    """Return a record's page as a job makes it, whatever the filters say."""
     from pagebeam.job.extractor import Extractor
     from pagebeam.schemas.parsed import Parsed
 
@@ -28,7 +28,7 @@ def parse_record(record: Record, settings: Settings) -> "Parsed":
 
 
 def one_record(path: str, url: str | None, settings: Settings) -> Record:
-    """The only page of a file, or the one at a URL."""
+    """Return the only page of a file, or the one at a URL."""
     if path == "-":
         return Record(sys.stdin.buffer.read(MAX_BYTES + 1), url)
     from pagebeam.archives.reading import Reading

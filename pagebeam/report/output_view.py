@@ -22,7 +22,7 @@ _ERRORS_OF_A_REASON = 5
 
 
 def output_report(folder: Folder, summary: Mapping[str, Any], name: str) -> str:
-    """The report, in which the folder goes by `name`."""
+    """Return the report, in which the folder goes by `name`."""
     counts: dict[str, Counter[Any]] = {column: Counter() for column in _COUNTED}
     empty = 0
     # Page ids are digests, so the lowest are a fair sample, and the same one each time.

@@ -28,7 +28,7 @@ class _Run(NamedTuple):
 
 
 def page_report(records: Iterable[Record], settings: Settings, stored: str | None = None) -> str:
-    """The report on the first record whose content is the `stored` one of an output, or else on the first."""
+    """Return the report on the first record whose content is the `stored` one of an output, or else on the first."""
     record, page = _choose(records, replace(settings, extras=("blocks",)), stored)
     runs = []
     for (region, in_content), members in groupby(enumerate(page.blocks), lambda m: (m[1].region, m[1].in_content)):
@@ -68,7 +68,7 @@ def _choose(records: Iterable[Record], settings: Settings, stored: str | None) -
 
 
 def _heading_positions(page: Page) -> list[int | None]:
-    """The block of each heading. One that is hidden, or only an image, has none."""
+    """Return the block of each heading. One that is hidden, or only an image, has none."""
     waiting: dict[tuple[str, bool], deque[int]] = defaultdict(deque)
     for position, block in enumerate(page.blocks):
         if block.kind == "heading":

@@ -9,7 +9,7 @@ from pagebeam.storage.redaction import is_http
 
 
 def render(template: str, **values: Any) -> str:
-    """One HTML document that needs no other file."""
+    """Return one HTML document that needs no other file."""
     environment = Environment(
         loader=PackageLoader("pagebeam.report"),
         autoescape=True,
@@ -23,7 +23,7 @@ def render(template: str, **values: Any) -> str:
 
 
 def _percent(part: float, whole: float) -> str:
-    """A share that is rounded neither to nothing nor to all.
+    """Return a share that is rounded neither to nothing nor to all.
 
     >>> _percent(1, 3), _percent(1, 1000), _percent(999, 1000), _percent(0, 0)
     ('33%', '<1%', '>99%', '0%')

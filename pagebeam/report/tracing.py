@@ -22,7 +22,7 @@ _IDENTITY = ("source", "url", "record_id", "fetched_at")
 
 
 def find_row(folder: Folder, url: str | None, page_id: str | None) -> dict[str, Any]:
-    """The row of `pages` with this id, or the last one fetched of this URL."""
+    """Return the row of `pages` with this id, or the last one fetched of this URL."""
     column = "url" if url else "page_id"
     # An address bar gives a URL in its normal form, often with a fragment.
     spellings = dict.fromkeys((url, Base(url.partition("#")[0]).url or url) if url else ((page_id or "").lower(),))
@@ -39,7 +39,7 @@ def find_row(folder: Folder, url: str | None, page_id: str | None) -> dict[str, 
 
 
 def records_of(row: dict[str, Any], storage: Storage, options: ReadOptions) -> Iterator[Record]:
-    """The record of a row. In a file compressed as one stream, each record that could be it."""
+    """Yield the record of a row. In a file compressed as one stream, each record that could be it."""
     try:
         if row["offset"] is not None:
             records = iter([read_record(row["source"], row["offset"], row["length"], options=options, storage=storage)])
@@ -57,7 +57,7 @@ def records_of(row: dict[str, Any], storage: Storage, options: ReadOptions) -> I
 
 
 def _file_of(source: str, storage: Storage) -> InputFile:
-    """The file of a `source`, which may go on with `!member`."""
+    """Return the file of a `source`, which may go on with `!member`."""
     path = source
     while path:
         try:

@@ -31,13 +31,13 @@ _SEARCHED = ("fetched_at", "published", "sent_at", "language", "source")
 
 @cache
 def arrow_schema(table: Table) -> pa.Schema:
-    """The schema of a table's Parquet files."""
+    """Return the schema of a table's Parquet files."""
     fields = [(column.name, _TYPES[column.type]) for column in table.columns]
     return pa.schema(fields, metadata={"pagebeam.schema_version": SCHEMA_VERSION})
 
 
 def parquet_writer(table: Table, path: str) -> pq.ParquetWriter:
-    """A writer of one local file of the table."""
+    """Return a writer of one local file of the table."""
     repeating = [c.name + ".list.element" * (c.type == "strings") for c in table.columns if c.repeats]
     file = pa.OSFile(os.fsencode(path), "wb")  # as text, Arrow takes only paths that are UTF-8
     writer = pq.ParquetWriter(
@@ -59,7 +59,7 @@ def record_batches(tables: Iterable[Table], batch: Batch) -> dict[Table, pa.Reco
 
 
 def record_batch(table: Table, columns: Mapping[str, Any]) -> pa.RecordBatch:
-    """The table's columns, picked from sequences and arrays by name."""
+    """Return the table's columns, picked from sequences and arrays by name."""
     schema = arrow_schema(table)
     return pa.RecordBatch.from_arrays([array(columns[field.name], field.type) for field in schema], schema=schema)
 
@@ -74,7 +74,7 @@ def conformed(table: Table, batch: pa.RecordBatch) -> pa.RecordBatch:
 
 
 def array(values: Sequence[Any] | pa.Array, kind: pa.DataType) -> pa.Array:
-    """The values as an array of the given type."""
+    """Return the values as an array of the given type."""
     if isinstance(values, pa.Array):
         return values if values.type == kind else values.cast(kind)
     try:
@@ -84,7 +84,7 @@ def array(values: Sequence[Any] | pa.Array, kind: pa.DataType) -> pa.Array:
 
 
 def encodable(value: Any) -> Any:
-    r"""The value with each lone surrogate spelled out. JSON escapes and file names can hold them; UTF-8 cannot.
+    r"""Return the value with each lone surrogate spelled out. JSON escapes and file names can hold them; UTF-8 cannot.
 
     >>> encodable({"authors": ["caf\udce9"]})
     {'authors': ['caf\\udce9']}

@@ -32,5 +32,5 @@ _TYPES: dict[str, dict[str, Any]] = {
 
 
 def bigquery_schema(table: Table) -> list[dict[str, Any]]:
-    """The fields of a BigQuery table that holds this one."""
+    """Return the fields of a BigQuery table that holds this one."""
     return [{"name": c.name, "mode": "NULLABLE", **_TYPES[c.type], "description": c.about} for c in table.columns]

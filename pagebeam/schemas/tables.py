@@ -265,7 +265,7 @@ OPTIONAL = tuple(table.name for table in TABLES if table.optional)
 
 
 def chosen_tables(extras: Collection[str] = (), without: Collection[str] = ()) -> tuple[Table, ...]:
-    """The tables of a job, each with the columns that it has there."""
+    """Return the tables of a job, each with the columns that it has there."""
     return tuple(
         replace(table, columns=tuple(c for c in table.columns if not c.on_request or c.name in extras))
         for table in TABLES

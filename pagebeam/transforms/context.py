@@ -16,7 +16,7 @@ _GOOGLE_OPTIONS = ("project", "no_auth", "impersonate_service_account")
 
 
 def on_dask(pipeline: beam.Pipeline) -> bool:
-    """Whether the runner is Dask's, which runs only a pipeline's last branch and knows no tagged outputs."""
+    """Return whether the runner is Dask's, which runs only a pipeline's last branch and knows no tagged outputs."""
     return type(pipeline.runner).__name__ == "DaskRunner"
 
 
@@ -34,7 +34,7 @@ def in_dask_task() -> bool:
 
 
 def for_workers(settings: Settings, pipeline: beam.Pipeline) -> Settings:
-    """Settings with all that another process needs: the file systems' options, and a user's parsers by value."""
+    """Return settings with all that another process needs: the file systems' options, and a user's parsers by value."""
     google = pipeline.options.view_as(options.GoogleCloudOptions)
     values = {name: getattr(google, name) for name in _GOOGLE_OPTIONS}
     for kind in _STORE_OPTIONS:

@@ -75,7 +75,7 @@ def _may_have_fields(results: beam.PCollection[Any]) -> bool:
 
 
 def _extras_before(results: beam.PCollection[Any]) -> Iterator[tuple[str, ...]]:
-    """The `extras` of each `ExtractPages` that feeds a PCollection."""
+    """Yield the `extras` of each `ExtractPages` that feeds a PCollection."""
     pending, seen = [results], set()
     while pending:
         step = pending.pop().producer

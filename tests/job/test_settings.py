@@ -76,7 +76,7 @@ def reference():
     """The table of docs/settings.md."""
     lines = ["| key | flag | default | fixed | meaning |", "|---|---|---|---|---|"]
     for name, setting in SETTINGS.items():
-        flag = f"`{flag_of(name)} {setting.metavar}`".replace(" `", "`") if setting.kind.flag else ""
+        flag = f"`{flag_of(name)} {setting.metavar}`".replace(" `", "`") if setting.validator.flag else ""
         default, fixed = setting.shown_default if setting.default else "", "yes" * setting.shapes_rows
         lines.append(f"| `{setting.key or name}` | {flag} | {default} | {fixed} | {setting.about} |")
     return "\n".join(lines) + "\n\n"

@@ -1,11 +1,16 @@
 import os
+import shutil
 
 import apache_beam as beam
 from apache_beam.testing.test_stream import TestStream as Stream
 from apache_beam.testing.util import assert_that, equal_to
 
 from pagebeam import Page
+from pagebeam.job.planning.arrivals import files_of, open_for_arrivals, settle_arrivals, unit_for
+from pagebeam.job.settings.definitions import Settings
+from pagebeam.job.start import opened
 from pagebeam.transforms import ExtractArchives
+from tests.job.in_process import attempt
 from tests.job.jobs import counts, mixed_inputs, page, pagebeam, part_times, rows, tables, titles, warc, write
 from tests.transforms.pipelines import batch, counters, stream
 
@@ -70,6 +75,23 @@ def test_a_stream_goes_on_from_a_run_and_neither_loses_nor_doubles_a_row(tmp_pat
     assert arrives(write(crawl, warc("e"))) == "abcde"
     assert pagebeam("run", crawl.parent, "-o", out) == 0
     assert (len(rows(out)), [row["title"] for row in rows(out) if row["offset"] is None]) == (5, ["Tide d"])
+
+
+def test_a_file_that_comes_back_to_a_running_stream_beside_its_copy_gets_ids_of_its_own(tmp_path):
+    settings = Settings.of({"out": (out := tmp_path / "out")})
+    with opened(settings):
+        known = open_for_arrivals(settings)
+
+    def arrives(path):
+        [file] = files_of(settings, str(path))
+        attempt(settings, unit := unit_for(settings, known, file))
+        settle_arrivals(settings, [unit.name])
+        assert unit_for(settings, known, file) is None
+        return len(rows(out)), len({row["page_id"] for row in rows(out)})
+
+    crawl, moved = write(tmp_path / "crawl", warc("ab")), tmp_path / "moved"
+    assert arrives(crawl) == arrives(crawl.rename(moved)) == (2, 2)
+    assert arrives(shutil.copy2(moved, crawl)) == (4, 4)
 
 
 def test_a_collection_may_hold_any_kind_of_input(tmp_path):

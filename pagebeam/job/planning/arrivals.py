@@ -29,6 +29,7 @@ from pagebeam.storage.listing import InputFile
 from pagebeam.storage.redaction import is_http
 
 _SHORT = 14  # hex digits of a name that is only compared
+_GIVEN_AWAY = "given away"  # the claim on a key whose page ids another archive has taken over
 
 
 @dataclass(frozen=True)
@@ -79,8 +80,8 @@ def unit_for(settings: Settings, known: KnownFiles, file: InputFile) -> Unit | N
     elif (first_version := folder.read(claim)) is None:
         folder.write(claim, first_version := version)
     key = file.source if first_version == version else f"{file.source}\0{version}"
-    if name_of(key)[:_SHORT] in known.keys:  # the stream was started again, and this version was not finished
-        key += f"\0{len(known.keys)}"
+    while name_of(key)[:_SHORT] in known.keys or folder.read(folder.claim_on(name_of(key))) == _GIVEN_AWAY:
+        key += "\0again"
     unit = Unit((FileRange(file, key),), time.time_ns() // 1000, given_name=name_of(key, version))
     return None if folder.read(folder.marker(unit.name)) else unit
 
@@ -112,6 +113,8 @@ def settle_arrivals(settings: Settings, names: Collection[str]) -> None:
         return not result.displaced and result.source not in gone
 
     compared = Takeover(edits, is_input, new.__contains__, state.compared).run()
+    for key in {key for result in new for key in result.inherited if key != result.key}:
+        folder.write(folder.claim_on(name_of(key)), _GIVEN_AWAY)
     clear_displaced_places(edits)
     folder.write_state(state._replace(settled_run=max([state.settled_run, *(r.run for r in new)]), compared=compared))
     markers.save_index()

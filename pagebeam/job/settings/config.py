@@ -10,7 +10,7 @@ from pagebeam.storage.redaction import redact
 
 
 def read_config(path: str) -> dict[str, Any]:
-    """The settings that a file names, checked, as keywords for `Settings.of` and for the Beam steps."""
+    """Return the settings that a file names, checked, as keywords for `Settings.of` and for the Beam steps."""
     try:
         values = tomllib.loads(Path(path).expanduser().read_text(encoding="utf-8-sig"))
         settings = Settings.of(values)

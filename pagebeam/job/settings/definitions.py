@@ -8,8 +8,8 @@ from typing import Any
 
 from pagebeam.archives.options import DEFAULT_OPTIONS, ReadOptions
 from pagebeam.job.faults import SettingError
-from pagebeam.job.settings import validators as kinds
-from pagebeam.job.settings.validators import Kind
+from pagebeam.job.settings import validators
+from pagebeam.job.settings.validators import Validator
 from pagebeam.page.chunks import CHUNK_SIZE
 from pagebeam.page.options import CHROME_MODES, EXTRAS, Options, SiteSelectors
 from pagebeam.schemas.tables import ON_REQUEST, OPTIONAL, Table, chosen_tables
@@ -27,7 +27,7 @@ PARSING = ("extras", "parser", *_OF_DEFAULT_PARSER)
 class Setting:
     """What is declared of one setting. One that `shapes_rows` must stay the same for all runs into one output."""
 
-    kind: Kind
+    validator: Validator
     metavar: str
     about: str
     default: Any = None
@@ -40,12 +40,12 @@ class Setting:
         return f"{self.default:g}" if isinstance(self.default, float) else str(self.default)
 
 
-def _setting(kind: Kind, metavar: str, about: str, default: Any = None, **more: Any) -> Any:
-    return field(default_factory=lambda: default, metadata={"": Setting(kind, metavar, about, default, **more)})
+def _setting(validator: Validator, metavar: str, about: str, default: Any = None, **more: Any) -> Any:
+    return field(default_factory=lambda: default, metadata={"": Setting(validator, metavar, about, default, **more)})
 
 
-def _of_run(kind: Kind, metavar: str, about: str, default: Any = None) -> Any:
-    return _setting(kind, metavar, about, default, shapes_rows=False)
+def _of_run(validator: Validator, metavar: str, about: str, default: Any = None) -> Any:
+    return _setting(validator, metavar, about, default, shapes_rows=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,85 +53,105 @@ class Settings:
     """The settings of a job. `Settings.of` checks them."""
 
     inputs: tuple[str, ...] = _of_run(
-        kinds.PATHS, "INPUT", "Files, folders, globs, URLs, or `@list` files of these.", ()
+        validators.PATHS, "INPUT", "Files, folders, globs, URLs, or `@list` files of these.", ()
     )
-    out: str = _of_run(kinds.PATH, "OUT", "The folder or URL that gets the tables.", "")
-    base_url: str | None = _of_run(kinds.PATH, "URL", "What the relative lines of an `@list` are relative to.")
-    overwrite: bool = _of_run(kinds.SWITCH, "", "Remove what pagebeam wrote in `out`, and start again.", False)
-    prune: bool = _of_run(kinds.SWITCH, "", "Remove the rows of records that are in none of the inputs.", False)
-    limit: int | None = _of_run(kinds.COUNT, "N", "Stop after this many pages. Such a trial is never resumed.")
-    workers: int | None = _of_run(kinds.COUNT, "N", "Worker processes on a machine. Default: one for each core.")
+    out: str = _of_run(validators.PATH, "OUT", "The folder or URL that gets the tables.", "")
+    base_url: str | None = _of_run(validators.PATH, "URL", "What the relative lines of an `@list` are relative to.")
+    overwrite: bool = _of_run(validators.SWITCH, "", "Remove what pagebeam wrote in `out`, and start again.", False)
+    prune: bool = _of_run(validators.SWITCH, "", "Remove the rows of records that are in none of the inputs.", False)
+    limit: int | None = _of_run(validators.COUNT, "N", "Stop after this many pages. Such a trial is never resumed.")
+    workers: int | None = _of_run(validators.COUNT, "N", "Worker processes on a machine. Default: one for each core.")
     unit_mb: float | None = _of_run(
-        kinds.AMOUNT, "MB", "The size of a work unit. Default: 4 to 64, by the input; a remote file is not split."
+        validators.AMOUNT, "MB", "The size of a work unit. Default: 4 to 64, by the input; a remote file is not split."
     )
 
     html_column: str = _setting(
-        kinds.TEXT,
+        validators.TEXT,
         "NAME",
         "The column of a Parquet or JSON Lines input that holds the page.",
         DEFAULT_OPTIONS.html_column,
     )
-    url_column: str = _setting(kinds.TEXT, "NAME", "The column that holds its URL.", DEFAULT_OPTIONS.url_column)
-    id_column: str | None = _setting(kinds.TEXT, "NAME", "The column that fills `record_id`.")
-    plain_text: bool = _setting(kinds.SWITCH, "", "Take `text/plain` and `text/markdown` responses as pages.", False)
+    url_column: str = _setting(validators.TEXT, "NAME", "The column that holds its URL.", DEFAULT_OPTIONS.url_column)
+    id_column: str | None = _setting(validators.TEXT, "NAME", "The column that fills `record_id`.")
+    plain_text: bool = _setting(
+        validators.SWITCH, "", "Take `text/plain` and `text/markdown` responses as pages.", False
+    )
 
     extras: tuple[str, ...] = _setting(
-        kinds.some_of(ON_REQUEST), "NAMES", f"More columns and tables: {kinds.listed(ON_REQUEST)}.", (), key="with"
+        validators.some_of(ON_REQUEST),
+        "NAMES",
+        f"More columns and tables: {validators.listed(ON_REQUEST)}.",
+        (),
+        key="with",
     )
     without: tuple[str, ...] = _setting(
-        kinds.some_of(OPTIONAL), "NAMES", f"Tables to leave out: {kinds.listed(OPTIONAL)}.", ()
+        validators.some_of(OPTIONAL), "NAMES", f"Tables to leave out: {validators.listed(OPTIONAL)}.", ()
     )
-    chunk_size: int = _setting(kinds.COUNT, "N", "The longest passage in `chunks`, in code points.", CHUNK_SIZE)
+    chunk_size: int = _setting(validators.COUNT, "N", "The longest passage in `chunks`, in code points.", CHUNK_SIZE)
     select: Mapping[str, str] = _setting(
-        kinds.SELECTORS, "NAME=CSS", "Fill `fields[NAME]` with the text of each match, or with `CSS@attribute`.", {}
+        validators.SELECTORS,
+        "NAME=CSS",
+        "Fill `fields[NAME]` with the text of each match, or with `CSS@attribute`.",
+        {},
     )
 
     chrome: str = _setting(
-        kinds.one_of(CHROME_MODES),
+        validators.one_of(CHROME_MODES),
         "MODE",
-        f"What tells content from chrome: {kinds.listed(CHROME_MODES)}.",
+        f"What tells content from chrome: {validators.listed(CHROME_MODES)}.",
         Options.chrome,
     )
     threshold: float = _setting(
-        kinds.SHARE, "P", "The model keeps a block above this. Higher is cleaner; lower keeps more.", Options.threshold
+        validators.SHARE,
+        "P",
+        "The model keeps a block above this. Higher is cleaner; lower keeps more.",
+        Options.threshold,
     )
-    weights: str | None = _setting(kinds.FILE, "FILE", "A content model of your own. Each worker reads this path.")
-    keep: tuple[str, ...] = _setting(kinds.TEXTS, "CSS", "What this matches is content.", ())
-    drop: tuple[str, ...] = _setting(kinds.TEXTS, "CSS", "What this matches is chrome.", ())
+    weights: str | None = _setting(validators.FILE, "FILE", "A content model of your own. Each worker reads this path.")
+    keep: tuple[str, ...] = _setting(validators.TEXTS, "CSS", "What this matches is content.", ())
+    drop: tuple[str, ...] = _setting(validators.TEXTS, "CSS", "What this matches is chrome.", ())
     sites: Mapping[str, Mapping[str, tuple[str, ...]]] = _setting(
-        kinds.SITES, "", "`keep` and `drop` for one host and its subdomains.", {}
+        validators.SITES, "", "`keep` and `drop` for one host and its subdomains.", {}
     )
 
-    urls: tuple[str, ...] = _setting(kinds.PATTERNS, "REGEX", "Only pages whose URL holds a match of one of these.", ())
+    urls: tuple[str, ...] = _setting(
+        validators.PATTERNS, "REGEX", "Only pages whose URL holds a match of one of these.", ()
+    )
     skip_urls: tuple[str, ...] = _setting(
-        kinds.PATTERNS, "REGEX", "No pages whose URL holds a match of one of these.", ()
+        validators.PATTERNS, "REGEX", "No pages whose URL holds a match of one of these.", ()
     )
-    hosts: tuple[str, ...] = _setting(kinds.HOSTS, "HOSTS", "Only pages of these hosts and their subdomains.", ())
-    skip_hosts: tuple[str, ...] = _setting(kinds.HOSTS, "HOSTS", "No pages of these hosts and their subdomains.", ())
+    hosts: tuple[str, ...] = _setting(validators.HOSTS, "HOSTS", "Only pages of these hosts and their subdomains.", ())
+    skip_hosts: tuple[str, ...] = _setting(
+        validators.HOSTS, "HOSTS", "No pages of these hosts and their subdomains.", ()
+    )
     languages: tuple[str, ...] = _setting(
-        kinds.LANGUAGES, "CODES", "Only pages in these languages, such as `en,de`.", ()
+        validators.LANGUAGES, "CODES", "Only pages in these languages, such as `en,de`.", ()
     )
 
-    parser: object = _setting(kinds.IMPORT, "MODULE:NAME", "Your own `PageParser`.")
-    structure_parser: object = _setting(kinds.IMPORT, "MODULE:NAME", "Your own `StructureParser`.")
-    text_extractor: object = _setting(kinds.IMPORT, "MODULE:NAME", "Your own `TextExtractor`.")
-    metadata_parser: object = _setting(kinds.IMPORT, "MODULE:NAME", "Your own `MetadataParser`.")
+    parser: object = _setting(validators.IMPORT, "MODULE:NAME", "Your own `PageParser`.")
+    structure_parser: object = _setting(validators.IMPORT, "MODULE:NAME", "Your own `StructureParser`.")
+    text_extractor: object = _setting(validators.IMPORT, "MODULE:NAME", "Your own `TextExtractor`.")
+    metadata_parser: object = _setting(validators.IMPORT, "MODULE:NAME", "Your own `MetadataParser`.")
 
-    deadline: float = _of_run(kinds.AMOUNT, "SECONDS", "The time that one record may take.", 5.0)
-    deadline_per_mb: float = _of_run(kinds.ALLOWANCE, "SECONDS", "More time for each MB of the record.", 1.0)
+    deadline: float = _of_run(validators.AMOUNT, "SECONDS", "The time that one record may take.", 5.0)
+    deadline_per_mb: float = _of_run(validators.ALLOWANCE, "SECONDS", "More time for each MB of the record.", 1.0)
     memory_mb: float = _of_run(
-        kinds.AMOUNT, "MB", "The memory that a worker may hold while it parses a record.", 2048.0
+        validators.AMOUNT, "MB", "The memory that a worker may hold while it parses a record.", 2048.0
     )
 
-    interval: float = _of_run(kinds.AMOUNT, "SECONDS", "For `watch`: the time between two polls of the inputs.", 10.0)
-    subscription: str | None = _of_run(
-        kinds.TEXT, "PATH", "For `watch` with `--streaming`: a Pub/Sub subscription to notices of new files."
+    interval: float = _of_run(
+        validators.AMOUNT, "SECONDS", "For `watch`: the time between two polls of the inputs.", 10.0
     )
-    beam: tuple[str, ...] = _of_run(kinds.BEAM_FLAGS, "", "Beam's options. On the command line they follow `--`.", ())
+    subscription: str | None = _of_run(
+        validators.TEXT, "PATH", "For `watch` with `--streaming`: a Pub/Sub subscription to notices of new files."
+    )
+    beam: tuple[str, ...] = _of_run(
+        validators.BEAM_FLAGS, "", "Beam's options. On the command line they follow `--`.", ()
+    )
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "Settings":
-        """Settings from config keys or keywords. An unknown key or a wrong value is a `SettingError`."""
+        """Return settings from config keys or keywords. An unknown key or a wrong value is a `SettingError`."""
         names = {key: name for name, setting in SETTINGS.items() for key in (name, setting.key or name)}
         checked = {}
         for key, value in values.items():
@@ -141,7 +161,7 @@ class Settings:
                 raise SettingError(f"unknown setting {key!r}{hint}")
             try:
                 if value is not None:
-                    checked[name] = SETTINGS[name].kind.check(value)
+                    checked[name] = SETTINGS[name].validator.check(value)
             except ValueError as error:
                 raise SettingError(f"{key}: {error}") from None
         settings = cls(**checked)
@@ -153,7 +173,7 @@ class Settings:
 
     @classmethod
     def of_step(cls, step: str, values: Mapping[str, Any], allowed: Sequence[str]) -> "Settings":
-        """The settings of a Beam step, which refuses those that it would not obey."""
+        """Return the settings of a Beam step, which refuses those that it would not obey."""
         settings = cls.of(values)
         for name, setting in SETTINGS.items():
             if name not in allowed and getattr(settings, name) != setting.default:
@@ -208,13 +228,13 @@ class Settings:
         )
 
     def seconds_for(self, size: int) -> float:
-        """The deadline of a record of this many bytes."""
+        """Return the deadline of a record of this many bytes."""
         return self.deadline + self.deadline_per_mb * size / MB
 
     def stated(self, wanted: Callable[[Setting], bool]) -> dict[str, Any]:
-        """Some settings by config key, as JSON values without credentials."""
+        """Return some settings by config key, as JSON values without credentials."""
         return {
-            setting.key or name: setting.kind.state(getattr(self, name))
+            setting.key or name: setting.validator.state(getattr(self, name))
             for name, setting in SETTINGS.items()
             if wanted(setting)
         }

@@ -19,7 +19,7 @@ class Shipped:
 
 
 def plugin_name(plugin: object) -> str | None:
-    """The import path of a parser, or of its class."""
+    """Return the import path of a parser, or of its class."""
     if plugin is None or isinstance(plugin, str):
         return plugin
     if isinstance(plugin, Shipped):
@@ -29,7 +29,7 @@ def plugin_name(plugin: object) -> str | None:
 
 
 def load_plugin(plugin: object, port: type) -> Any:
-    """The object that fills a port. A class is called without arguments. A module may be in the current folder."""
+    """Return the object that fills a port. A class is called without arguments. A module may be in the current folder."""
     loaded: Any = pickle.loads(plugin.pickled) if isinstance(plugin, Shipped) else plugin
     if isinstance(loaded, str):
         if os.getcwd() not in sys.path:

@@ -1,4 +1,4 @@
-"""The kinds of value that a setting can have. A check takes a value as a flag, TOML or Python gives it."""
+"""Validators of settings. Each takes a value as a flag, TOML or Python gives it."""
 
 import json
 import math
@@ -18,7 +18,7 @@ def _as_json(value: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class Kind:
+class Validator:
     """`check` gives the value in its one form or raises `ValueError`; `state` gives it as `summary.json` shows it.
 
     `flag` is the argparse action of the setting's flag, or None when it has none.
@@ -30,22 +30,22 @@ class Kind:
 
 
 def listed(names: Iterable[str]) -> str:
-    """Names for a line of help."""
+    """Return names for a line of help."""
     return ", ".join(f"`{name}`" for name in names)
 
 
-def one_of(choices: Sequence[str]) -> Kind:
-    """One word out of a few."""
+def one_of(choices: Sequence[str]) -> Validator:
+    """Return the validator of one word out of a few."""
 
     def check(value: Any) -> str:
         if (word := _text(value).lower()) not in choices:
             raise ValueError(f"{value!r} is not one of {', '.join(choices)}")
         return word
 
-    return Kind(check)
+    return Validator(check)
 
 
-def some_of(choices: Sequence[str]) -> Kind:
+def some_of(choices: Sequence[str]) -> Validator:
     """Any words out of a few."""
     return _words(one_of(choices).check)
 
@@ -79,14 +79,14 @@ def _each(check: Callable[[Any], str]) -> Callable[[Any], tuple[str, ...]]:
     return check_each
 
 
-def _words(check: Callable[[str], str]) -> Kind:
-    """A set of words: a list, or text with commas."""
-    return Kind(
+def _words(check: Callable[[str], str]) -> Validator:
+    """Return the validator of a set of words: a list, or text with commas."""
+    return Validator(
         lambda value: tuple(sorted(set(map(check, " ".join(_each(_text)(value)).replace(",", " ").split())))), "append"
     )
 
 
-def _number(convert: type, wanted: str, fits: Callable[[float], bool]) -> Kind:
+def _number(convert: type, wanted: str, fits: Callable[[float], bool]) -> Validator:
     def check(value: Any) -> Any:
         try:
             number = convert(str(value))
@@ -96,7 +96,7 @@ def _number(convert: type, wanted: str, fits: Callable[[float], bool]) -> Kind:
             raise ValueError(f"needs {wanted}, not {value!r}")
         return number
 
-    return Kind(check)
+    return Validator(check)
 
 
 def _switch(value: Any) -> bool:
@@ -162,24 +162,24 @@ def _redacted(value: Any) -> Any:
 
 
 def flag_names(flags: Iterable[str]) -> list[str]:
-    """Beam's options without their values, which can be credentials."""
+    """Return Beam's options without their values, which can be credentials."""
     return [found[0] for flag in flags if (found := re.match(r"--?[A-Za-z][\w-]*(?==|$)", flag))]
 
 
-TEXT = Kind(_text)
-TEXTS = Kind(_each(_text), "append")
-PATH = Kind(_path, state=_redacted)
-FILE = Kind(_file, state=_file_digest)
-PATHS = Kind(_each(_path), None, _redacted)
-SWITCH = Kind(_switch, "store_true")
+TEXT = Validator(_text)
+TEXTS = Validator(_each(_text), "append")
+PATH = Validator(_path, state=_redacted)
+FILE = Validator(_file, state=_file_digest)
+PATHS = Validator(_each(_path), None, _redacted)
+SWITCH = Validator(_switch, "store_true")
 COUNT = _number(int, "a whole number above 0", lambda number: number > 0)
 AMOUNT = _number(float, "a number above 0", lambda number: number > 0)
 ALLOWANCE = _number(float, "a number of 0 or more", lambda number: number >= 0)
 SHARE = _number(float, "a number between 0 and 1", lambda number: 0 < number < 1)
-PATTERNS = Kind(_each(_pattern), "append")
+PATTERNS = Validator(_each(_pattern), "append")
 HOSTS = _words(_host)
 LANGUAGES = _words(_language)
-SELECTORS = Kind(_selectors, "append")
-SITES = Kind(_sites, None)
-IMPORT = Kind(_import_path, state=plugin_name)
-BEAM_FLAGS = Kind(_each(_text), None, flag_names)
+SELECTORS = Validator(_selectors, "append")
+SITES = Validator(_sites, None)
+IMPORT = Validator(_import_path, state=plugin_name)
+BEAM_FLAGS = Validator(_each(_text), None, flag_names)
