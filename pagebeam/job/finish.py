@@ -27,7 +27,7 @@ def finish(settings: Settings, plan: Plan, run: Callable[[Unit], object]) -> dic
         markers = Markers(folder)
         edits = Edits(markers, settings.tables)
         tidy(edits)
-        misread = list(_remove_misread_ranges(edits, plan))
+        misread = [*_follow_twins(edits, plan), *_remove_misread_ranges(edits, plan)]
         edits.commit()
         if not misread:
             break
@@ -67,20 +67,34 @@ def clear_displaced_places(edits: Edits) -> None:
     edits.commit()
 
 
+def _follow_twins(edits: Edits, plan: Plan) -> Iterator[FileRange]:
+    """Give each archive that a worker has recognised its new name. Yield the files that must be read after all."""
+    recognised = [result for result in edits.results if result.same_as]
+    archives = by_archive(edits.results) if recognised else {}
+    for result in recognised:
+        edits.remove([result])
+        archive = archives.get(result.same_as or "")
+        if archive and not plan.is_input(archive[0]):
+            for old in archive:
+                edits.move(old, result.source)
+        elif result.key in plan.files:  # another input is that archive too
+            yield FileRange(plan.files[result.key], result.key)
+
+
 def _remove_misread_ranges(edits: Edits, plan: Plan) -> Iterator[FileRange]:
     """Remove each file's first range that did not start where the one before it stopped, and yield it to read again.
 
     A range's first record is a guess, since a payload can hold an archive of its own.
     """
-    archives = by_archive(result for result in edits.markers if result.key in plan.split)
+    archives = by_archive(result for result in edits.markers if result.key in plan.files)
     for key, archive in archives.items():
         read = [(result, same) for same in by_range(archive) for result in same if result.covers_range]
         for (before, _), (result, same_range) in pairwise(read):
             if before.covered_to == result.start and before.stopped not in (result.started, result.first):
                 edits.remove(same_range)
                 where = result.start, result.end, before.stopped, result.growing and result.end is None
-                digest = result.digest if result.size == plan.split[key].size else None
-                yield FileRange(plan.split[key], key, *where, digest)
+                digest = result.digest if result.size == plan.files[key].size else None
+                yield FileRange(plan.files[key], key, *where, digest)
                 break
 
 

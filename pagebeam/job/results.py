@@ -53,6 +53,7 @@ class RangeResult:
     progress: list[int] = field(default_factory=list)
     resumed: bool = False
     trial: bool = False
+    same_as: str | None = None  # the key of a finished archive that the file turned out to be, unread
 
     # The numbers of the items that failed for a passing reason, in how many runs, and under which limits.
     retry: list[int] = field(default_factory=list)
@@ -85,7 +86,7 @@ class RangeResult:
     @property
     def covers_range(self) -> bool:
         """Whether it accounts for its range, alone or with the earlier results that it went on from."""
-        return not (self.void or self.failure or self.progress or self.retried or self.trial)
+        return not (self.void or self.failure or self.progress or self.retried or self.trial or self.same_as)
 
     @property
     def covered_to(self) -> int | None:

@@ -23,6 +23,15 @@ class Progress(NamedTuple):
     checksum: int = 0
 
 
+class Twin(NamedTuple):
+    """A finished archive that a new name may turn out to stand for, and the state that its file had."""
+
+    key: str
+    size: int | None
+    version: str
+    digest: str
+
+
 class FileRange(NamedTuple):
     """The records of a file that start in a range of bytes.
 
@@ -30,6 +39,7 @@ class FileRange(NamedTuple):
     A `growing` range leaves out a last record that may be unfinished. `digest` is the fingerprint that the file had
     when it was planned. The items that are `done` are passed over. With `retry`, only the items of these numbers are
     taken, which have failed in `tries` runs. A URL that `was_archive` fails if it answers with a single page.
+    A file that is one of its `twins` is not read.
     """
 
     file: InputFile
@@ -43,6 +53,7 @@ class FileRange(NamedTuple):
     retry: tuple[int, ...] = ()
     tries: int = 0
     was_archive: bool = False
+    twins: tuple[Twin, ...] = ()
 
     @property
     def is_whole(self) -> bool:

@@ -96,7 +96,7 @@ class Runner:
 
 
 def import_beam() -> Any:
-    """Return Beam. Its import makes a million objects that live on, and collecting among them is a fifth of its time."""
+    """Return Beam. Its import makes a million objects that live on, and collecting them is a fifth of its time."""
     if "apache_beam" not in sys.modules:
         logging.getLogger().addHandler(logging.NullHandler())  # or Beam installs a handler that prints
         gc.disable()

@@ -93,9 +93,28 @@ def test_a_renewed_token_doubles_no_row(tmp_path, out, server, listed):  # noqa:
     seen = []
     for token in ("aaa", "bbb"):
         url = f"{server.url}/a.warc.gz?token={token}"
-        summary = run(f"@{write(tmp_path / 'list', url.encode())}" if listed else url, out)
+        with parsed_records() as parsed:
+            summary = run(f"@{write(tmp_path / 'list', url.encode())}" if listed else url, out)
+        assert len(parsed) == 5 * (token == "aaa")
         seen.append(ids(out))
     assert (seen[0], len(rows(out)), summary["gone_files"]["count"]) == (seen[1], 5, 0)
+
+
+def test_a_url_that_is_listed_with_two_new_tokens_is_two_archives(tmp_path, out, server):  # noqa: F811
+    server.files["/a.warc.gz"] = warc(range(5))
+    for tokens in ("a", "bc"):
+        urls = "\n".join(f"{server.url}/a.warc.gz?token={token}" for token in tokens)
+        summary = run(f"@{write(tmp_path / 'list', urls.encode())}", out)
+    assert (summary["finished"], summary["files"], len({row["page_id"] for row in rows(out)})) == (True, 2, 10)
+
+
+def test_many_lone_messages_that_become_one_mailbox_keep_their_ids(tmp_path, out):
+    for number in range(300):
+        write(tmp_path / "in" / f"{number}.eml", mail(number))
+    run(tmp_path / "in", out, chrome="none")
+    before = ids(out)
+    run(write(tmp_path / "all.mbox", mbox(range(300))), out, chrome="none")
+    assert (ids(out), len(rows(out))) == (before, 300)
 
 
 @pytest.mark.parametrize("name", ["/a.warc.gz", "/get"])

@@ -14,6 +14,7 @@ from pagebeam.job.output.record_keys import ErrorKey, FetchKey, PageKey, StoredR
 from pagebeam.job.results import RangeResult, sample_of
 from pagebeam.schemas.rows import digest
 from pagebeam.schemas.tables import ERRORS, FETCHES, PAGES
+from pagebeam.storage.redaction import is_http
 
 Row = TypeVar("Row", PageKey, FetchKey, ErrorKey)
 
@@ -38,7 +39,7 @@ def _by_id_and_title(row: PageKey) -> Hashable | None:
 
 def _by_place(row: PageKey) -> Hashable | None:
     """In a file that has only grown, a last message that was unfinished is whole now."""
-    bytes_are_known = row.result.digest is not None and row.offset is not None
+    bytes_are_known = row.result.digest is not None and row.offset is not None and not is_http(row.source)
     return (row.result.key, row.source, row.offset) if bytes_are_known else None
 
 

@@ -15,6 +15,7 @@ from pagebeam.job.planning.changes import follow_changes
 from pagebeam.job.planning.fingerprint import fingerprint
 from pagebeam.job.planning.inputs import unmatched_input
 from pagebeam.job.planning.split import batched, missing, unit_size
+from pagebeam.job.planning.tokens import Twins
 from pagebeam.job.results import RangeResult
 from pagebeam.job.settings.definitions import MB, Settings
 from pagebeam.job.unit import FileRange, Unit
@@ -30,13 +31,13 @@ _MOST_TRIES = 3
 class Plan:
     """The units of a run, and what its finish needs to know.
 
-    `split` has the files that are read in several ranges, by key. `gone` has the sources that the output knows and
-    the inputs lack. `keeps_gone` is why `prune` may remove nothing.
+    `files` has, by key, the files of which the finish may have to read a range. `gone` has the sources that the output
+    knows and the inputs lack. `keeps_gone` is why `prune` may remove nothing. Small parts are merged if it `merges`.
     """
 
     units: Sequence[Unit] = ()
     run: int = 0
-    split: Mapping[str, InputFile] = field(default_factory=dict)
+    files: Mapping[str, InputFile] = field(default_factory=dict)
     gone: Collection[str] = ()
     keeps_gone: str | None = None
     merges: bool = False
@@ -68,7 +69,7 @@ def plan(settings: Settings, listed: Mapping[str, InputFile], workers: int, poll
     for result in markers:
         if result.failure and not retries and not _has_changed(listed.get(result.source), result):
             waiting.add(result.source)
-        elif result.failure or (result.growing and result.end is None and result.stopped == result.start):
+        elif result.failure or result.same_as or (result.growing and result.covered_to == result.start):
             edits.remove([result])
     # A link that has come to lead nowhere, as to a disk that is not mounted, is a file that is gone.
     known = {result.source for result in edits.results}
@@ -84,19 +85,22 @@ def plan(settings: Settings, listed: Mapping[str, InputFile], workers: int, poll
     archives = {same[0].source: same for same in by_archive(markers).values() if not same[0].displaced}
     taken = keys_in_use(markers)
     urls = {r.source for r in markers if r.pages and not r.one_page and is_http(r.source)}
+    twins = Twins(same for source, same in archives.items() if source not in listed)
     ranges: list[FileRange] = []
     for source, file in listed.items():
         if source not in waiting:
             archive = archives.get(source, [])
             key = archive[0].key if archive else next(key for key in _keys(source) if key not in taken)
-            ranges += missing(FileRange(file, key, growing=source in unsettled, was_archive=source in urls), archive)
+            whole = FileRange(file, key, growing=source in unsettled, was_archive=source in urls)
+            is_new_name = not archive and file.size is None and not settings.limit
+            ranges += missing(whole._replace(twins=twins.of(source)) if is_new_name else whole, archive)
             if retries and not settings.limit:
                 ranges += _retries(file, archive, settings.limits)
     units = _units(settings, ranges, listed.values(), workers, run)
-    split = {item.key: item.file for unit in units for item in unit.ranges if item.start}
-    split |= {r.key: listed[r.source] for r in markers if r.start and r.source in listed and not r.displaced}
+    files = {item.key: item.file for unit in units for item in unit.ranges if item.start or item.twins}
+    files |= {r.key: listed[r.source] for r in markers if r.start and r.source in listed and not r.displaced}
     keeps_gone = _why_nothing_is_pruned(settings, unreached, unsettled) if settings.prune else None
-    return Plan(units, run, split, archives.keys() - listed.keys(), keeps_gone, merges=poll is not None)
+    return Plan(units, run, files, archives.keys() - listed.keys(), keeps_gone, merges=poll is not None)
 
 
 def fresh_plan(settings: Settings, listed: Mapping[str, InputFile], workers: int) -> Plan:

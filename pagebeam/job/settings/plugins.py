@@ -29,7 +29,10 @@ def plugin_name(plugin: object) -> str | None:
 
 
 def load_plugin(plugin: object, port: type) -> Any:
-    """Return the object that fills a port. A class is called without arguments. A module may be in the current folder."""
+    """Return the object that fills a port. A class is called without arguments.
+
+    Its module may be in the current folder.
+    """
     loaded: Any = pickle.loads(plugin.pickled) if isinstance(plugin, Shipped) else plugin
     if isinstance(loaded, str):
         if os.getcwd() not in sys.path:

@@ -105,6 +105,8 @@ class _Extraction:
         self._results.append(result := self._blank_result(wanted))
         if self._task.blamed.get((self.index, 0)) != _CHANGED:
             note_state_before(result, wanted)
+        if result.same_as:
+            return
         start, options = wanted.start if wanted.first is None else wanted.first, self._settings.read_options
         reading = Reading(
             wanted.file, start, wanted.end, exact=wanted.first is not None, growing=wanted.growing, options=options
@@ -180,7 +182,7 @@ class _Extraction:
             result.progress = list(progress)
         elif not result.retried:
             self._results.pop()
-        state = {"size": result.size, "version": result.version}
+        state = {"size": result.size, "version": result.version} if wanted.file.size is not None else {}
         self._results.append(replace(self._blank_result(wanted), failure=message, growing=False, **state))
         for failure in failures:
             self._add_loss(failure, None)

@@ -44,7 +44,7 @@ class Supervisor:
 
     @classmethod
     def of(cls, settings: Settings, job: str) -> "Supervisor":
-        """Return the supervisor of a job. Runners make and drop DoFns as they please; the workers stay warm between them."""
+        """Return the supervisor of a job. Its workers stay warm while a runner makes and drops DoFns."""
         return cls._running.setdefault(job, cls(settings, job))
 
     @property
