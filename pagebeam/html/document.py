@@ -1,6 +1,7 @@
 """One parsed document."""
 
 import re
+from collections.abc import Callable
 from typing import Self, TypeAlias
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
@@ -8,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 from pagebeam.charsets.decoding import Decoded, decode
 from pagebeam.errors import PagebeamError, SelectorError
 from pagebeam.html.lexbor import build_tree, top_level
-from pagebeam.html.limits.prescan import check_depth, check_shape, check_size
+from pagebeam.html.limits.prescan import check_depth, check_size, checked
 from pagebeam.html.tags import VOID
 
 _XML_TOKEN = re.compile(
@@ -22,15 +23,15 @@ class Document:
     """A document that is parsed once, for many queries. As a context manager, it closes itself.
 
     `label` is the HTTP or MIME charset label. With `xhtml`, a tag such as `<script/>` closes itself. Without
-    `scripting`, `<noscript>` holds elements and not text. Markup that is too large or would stall the parser is refused
-    here; the exact limit on nesting is left to `check_depth`.
+    `scripting`, `<noscript>` holds elements and not text. `prepare` has the last look at the markup, and refuses
+    what would stall the parser. The exact limit on nesting is left to `check_depth`.
     """
 
     __slots__ = ("_depth_checked", "_tree", "decoded", "fragment")
 
     def __init__(
         self,
-        src: str | bytes,
+        src: str | bytes | Decoded,
         *,
         encoding: str | None = None,
         fragment: bool = False,
@@ -38,21 +39,12 @@ class Document:
         url: str | None = None,
         xhtml: bool = False,
         scripting: bool = True,
+        prepare: Callable[[bytes, bool], bytes] = checked,
     ) -> None:
-        if isinstance(src, bytearray | memoryview):
-            src = bytes(src)
-        elif not isinstance(src, str | bytes):
-            raise TypeError(f"HTML must be str or bytes, not {type(src).__name__}")
-        check_size(len(src))
-        self.decoded: Decoded = decode(src, encoding=encoding, label=label, url=url)
+        self.decoded = src if isinstance(src, Decoded) else decode_source(src, encoding=encoding, label=label, url=url)
         self.fragment = fragment
-        markup = self.decoded.utf8
-        if isinstance(src, str):
-            check_size(len(markup))
-        if xhtml:
-            markup = _XML_TOKEN.sub(_with_end_tag, markup)
-        check_shape(markup, scripting)
-        self._tree: LexborHTMLParser | None = build_tree(markup, fragment, scripting)
+        markup = _XML_TOKEN.sub(_with_end_tag, self.decoded.utf8) if xhtml else self.decoded.utf8
+        self._tree: LexborHTMLParser | None = build_tree(prepare(markup, scripting), fragment, scripting)
         self._depth_checked = False
 
     @property
@@ -110,6 +102,26 @@ class Document:
 
 
 Source: TypeAlias = str | bytes | Document
+
+
+def decode_source(
+    src: str | bytes,
+    *,
+    encoding: str | None = None,
+    label: str | None = None,
+    url: str | None = None,
+    markup: bool = True,
+) -> Decoded:
+    """Decode what a caller gave as a document. Raise `LimitError` if it is too large."""
+    if isinstance(src, bytearray | memoryview):
+        src = bytes(src)
+    elif not isinstance(src, str | bytes):
+        raise TypeError(f"HTML must be str or bytes, not {type(src).__name__}")
+    check_size(len(src))
+    decoded = decode(src, encoding=encoding, label=label, url=url, markup=markup)
+    if isinstance(src, str):
+        check_size(len(decoded.utf8))
+    return decoded
 
 
 def open(src: Source, *, encoding: str | None = None, fragment: bool = False) -> Document:

@@ -25,14 +25,16 @@ LINE_LEVEL = _names(
 )
 
 # No reader sees what these hold as text: code, metadata, the fallbacks of embedded media, ruby readings, controls.
+# A button is not among them, as accordions hold their headings in one: its text stands between spaces, but not in code.
 DROPPED = _names(
     "head title script style template noscript noframes noembed iframe svg canvas audio video embed "
-    "rt rp rtc annotation annotation-xml input button select option optgroup datalist textarea"
+    "rt rp rtc annotation annotation-xml input select option optgroup datalist textarea"
 )
 
 BOLD = _names("b strong")
 ITALIC = _names("i em")
 CODE = _names("code kbd samp tt")
+STRUCK = _names("del s strike")
 
 # These have no content and no end tag.
 VOID = _names(
@@ -44,6 +46,12 @@ RAW_TEXT = _names("script style title textarea xmp iframe noembed noframes noscr
 
 # The parser opens these again in each later block, until their end tag comes.
 FORMATTING = _names("a b big code em font i nobr s small strike strong tt u")
+
+# A start tag of these ends the `<svg>` or `<math>` that it stands in.
+ENDS_FOREIGN = HEADINGS | _names(
+    "b big blockquote body br center code dd div dl dt em embed font head hr i img li listing menu meta nobr ol p pre "
+    "ruby s small span strike strong sub sup table tt u ul var"
+)
 
 _KNOWN_IDS = 1024  # the id of an unknown name is an address, far above this
 _LEXBOR = LexborHTMLParser("<!doctype html>text<!--comment-->")

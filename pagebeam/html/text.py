@@ -5,11 +5,14 @@ from selectolax.lexbor import LexborNode
 from pagebeam.html import tags
 from pagebeam.html.document import Source, open
 from pagebeam.html.lexbor import template_content
+from pagebeam.html.numbering import NO_NUMBER
+from pagebeam.html.structure import number_items, place_cells
 from pagebeam.html.visibility import hidden_ids
 from pagebeam.html.whitespace import SPACES, collapse
 
 # The first three also give the number of newlines that stand around such an element.
-_INLINE, _LINE, _PARAGRAPH, _ITEM, _ROW, _CELL, _PRE, _BREAK, _LINK, _IMAGE, _DROPPED, _TEXT = range(12)
+_INLINE, _LINE, _PARAGRAPH, _ORDERED, _TABLE, _ITEM, _ROW, _CELL, _PRE = range(9)
+_BREAK, _LINK, _IMAGE, _BUTTON, _DROPPED, _TEXT = range(9, 15)
 
 _KINDS = {
     **dict.fromkeys(tags.LINE_LEVEL, _LINE),
@@ -17,6 +20,9 @@ _KINDS = {
     **dict.fromkeys(tags.CELLS, _CELL),
     **dict.fromkeys(tags.PREFORMATTED, _PRE),
     **dict.fromkeys(tags.DROPPED, _DROPPED),
+    "ol": _ORDERED,
+    "table": _TABLE,
+    "button": _BUTTON,
     "li": _ITEM,
     "tr": _ROW,
     "br": _BREAK,
@@ -74,9 +80,10 @@ class _Writer:
         self.out: list[str] = []
         self.run: list[str] = []
         self.gap = 0  # newlines owed before the next line
-        self.bullet = False
-        self.row_starts: list[int] = []  # the length of `out` where each open row started
-        self.cells = 0  # cell borders passed since the last text of this row
+        self.bullet = ""
+        self.numbers: dict[int, int] = {}  # of items, and the columns of cells of data, by `mem_id`
+        self.row_start: int | None = None  # the length of `out` where the open row of data started
+        self.column = self.written_column = 0  # of the open cell, and of the row's last text
         self.link_start = 0  # the length of `out` where the last link started
         self.pre = 0
 
@@ -121,7 +128,7 @@ class _Writer:
                 if kind == _TEXT:
                     if run or not node.is_empty_text_node or self.pre:
                         run.append(node.text_content or "")
-                elif kind != _DROPPED and not (hidden and node.mem_id in hidden):
+                elif kind != _DROPPED and not (hidden and node.mem_id in hidden) and not (kind == _BUTTON and self.pre):
                     if kind == _LINE and not run:
                         self.gap = self.gap or 1
                     elif kind == _LINK and not self.links:
@@ -141,26 +148,32 @@ class _Writer:
         elif kind == _IMAGE:
             if self.images and (alt := collapse(node.attributes.get("alt") or "")):
                 self.run.append(f"[image: {alt}]")
+        elif kind == _BUTTON:
+            self.run.append(" ")
         elif self.pre:
             self.pre += kind == _PRE
             if kind == _CELL:
                 self.run.append(" | " if node.prev else "")
             elif kind == _BREAK or (self.run and not self.run[-1].endswith("\n")):
                 self.run.append("\n")
-        elif kind <= _PARAGRAPH:
+        elif kind <= _TABLE:
             self.leave(node, kind)  # both ends of a line or a paragraph ask for the same gap
+            if kind >= _ORDERED:
+                self.numbers.update((number_items if kind == _ORDERED else place_cells)(node, self.hidden))
         else:
             if self.run:
                 self.flush()
             if kind == _ITEM:
-                self.gap, self.bullet = self.gap or 1, True
+                number = self.numbers.get(node.mem_id, NO_NUMBER)
+                self.gap, self.bullet = self.gap or 1, "- " if number == NO_NUMBER else f"{number}. "
             elif kind == _BREAK:
                 self.gap = min(self.gap + 1, 2)
             elif kind == _ROW:
-                self.gap, self.cells = self.gap or 1, 0
-                self.row_starts.append(len(self.out))
+                self.gap, self.written_column = self.gap or 1, 0
+                self.row_start = len(self.out) if node.mem_id in self.numbers else None
             elif kind == _CELL:
-                self.cells += bool(self.row_starts) and len(self.out) > self.row_starts[-1]
+                self.column = self.numbers.get(node.mem_id, 0)
+                self.gap = self.gap or 1
             else:
                 self.gap, self.pre = 2, 1
 
@@ -168,6 +181,8 @@ class _Writer:
         if kind > _PRE:
             if kind == _LINK and (href := collapse(node.attributes.get("href") or "")):
                 self.add_address(href)
+            elif kind == _BUTTON:
+                self.run.append(" ")
         elif self.pre:
             if kind == _PRE and self.pre == 1:
                 self.flush()
@@ -178,13 +193,13 @@ class _Writer:
         else:
             if self.run:
                 self.flush()
-            if kind <= _PARAGRAPH:
-                if self.gap < kind:
-                    self.gap = kind
+            if kind <= _TABLE:
+                if self.row_start is None:
+                    self.gap = max(self.gap, min(kind, _PARAGRAPH))
             elif kind == _ITEM:
-                self.gap, self.bullet = self.gap or 1, False
-            elif kind == _ROW:
-                self.gap, self.cells = 1 if len(self.out) > self.row_starts.pop() else self.gap, 0
+                self.gap, self.bullet = self.gap or 1, ""
+            elif kind == _ROW and self.row_start is not None:
+                self.gap, self.row_start = 1 if len(self.out) > self.row_start else self.gap, None
 
     def add_address(self, href: str) -> None:
         """Put a link's address right after its text, which may have ended a block."""
@@ -200,9 +215,12 @@ class _Writer:
         line = "".join(self.run)
         self.run.clear()
         line = (line.rstrip("\n") if line.strip(SPACES) else "") if self.pre else collapse(line)
-        if line:
-            if self.out:
-                self.out.append(" |" * self.cells + " " if self.cells else "\n" * self.gap)
-            self.out.append("- " + line if self.bullet else line)
-            self.gap = self.cells = 0
-            self.bullet = False
+        if not line:
+            return
+        if self.row_start is None:
+            self.out += ("\n" * self.gap if self.out else "", self.bullet + line)
+        else:
+            joint = " " if len(self.out) > self.row_start else "\n" * self.gap if self.out else ""
+            self.out += (joint + "| " * (self.column - self.written_column), line)
+            self.written_column = self.column
+        self.gap, self.bullet = 0, ""

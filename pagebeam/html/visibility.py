@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 
 from selectolax.lexbor import LexborNode
 
+HIDING_STYLES = ("display:none",)
+
 _DISPLAY_NONE = re.compile(r"(?:^|[;\s])display\s*:\s*none\b", re.I)
 
 

@@ -1,23 +1,23 @@
 """The default page parser, and the calls that users make."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace
 from typing import Any
 
-from pagebeam.charsets.decoding import decode
-from pagebeam.errors import PagebeamError
-from pagebeam.html.document import Document
-from pagebeam.html.limits.prescan import check_size
-from pagebeam.page.batch import Batch
-from pagebeam.page.draft import PLAIN_TEXT, XHTML, Draft, draft_html, draft_plain, forwarded_texts
+from pagebeam.html.document import decode_source
+from pagebeam.html.plain_text import to_markup
+from pagebeam.media_types import PLAIN_TEXT, XHTML
+from pagebeam.page import compiler
+from pagebeam.page.analysis import Analysis
+from pagebeam.page.chrome.mail import judge_mail
+from pagebeam.page.mail.regions import forwarded_texts, plain_markup
 from pagebeam.page.model.scoring import load_model
 from pagebeam.page.options import Options
 from pagebeam.page.outline import locate
 from pagebeam.page.ports import MetadataParser, PageParser, Structure, StructureParser, TextExtractor
 from pagebeam.page.selectors import Selectors
+from pagebeam.page.source import scan_html, scan_text
 from pagebeam.page.values import Metadata, Page
-
-BATCH_BYTES = 10 << 20  # enough to spread numpy's cost for each call; more only costs memory
 
 
 class DefaultPageParser:
@@ -40,8 +40,8 @@ class DefaultPageParser:
             load_model(self.options.weights)
 
     def parse(self, body: bytes | str, url: str | None = None) -> Page:
-        """One page."""
-        return self.finish([self.prepare(body, url)])[0]
+        """Return what one page said."""
+        return self.read(body, url)
 
     def parse_structure(self, body: bytes | str, url: str | None = None) -> Structure:
         """A page's headings, links and blocks."""
@@ -65,48 +65,35 @@ class DefaultPageParser:
         label: str | None = None,
         media_type: str | None = None,
         mail: bool = False,
+        subject: str | None = None,
+        is_reply: bool = False,
         forwarded: Iterable[tuple[str, str]] = (),
     ) -> Page:
-        """`parse`, with what an archive knows of the body. `label` is the HTTP or MIME charset label."""
-        known = {"encoding": encoding, "label": label, "media_type": media_type}
-        return self.finish([self.prepare(body, url, mail=mail, forwarded=forwarded, **known)])[0]
-
-    def prepare(
-        self,
-        body: bytes | str,
-        url: str | None = None,
-        *,
-        encoding: str | None = None,
-        label: str | None = None,
-        media_type: str | None = None,
-        mail: bool = False,
-        forwarded: Iterable[tuple[str, str]] = (),
-    ) -> Draft:
-        """The first half of `parse`, which runs the HTML parser. `label` is the HTTP or MIME charset label."""
-        media_type = self.media_type or media_type
-        if media_type == PLAIN_TEXT:
-            draft = draft_plain(body, url, encoding, label)
-            draft.fields = self._selectors.fields(None)
+        """Do what `parse` does, with what an archive knows of the body. `label` is the HTTP or MIME charset label."""
+        media_type, options = self.media_type or media_type, self.options
+        is_html = media_type != PLAIN_TEXT
+        decoded = decode_source(body, encoding=encoding, label=label, url=url, markup=is_html)
+        compiler.count_page(len(body))
+        if is_html:
+            images = "markdown" in options.extras
+            scanned = scan_html(decoded, url, self._selectors, xhtml=media_type == XHTML, mail=mail, images=images)
         else:
-            document = Document(body, encoding=encoding, label=label, url=url, xhtml=media_type == XHTML)
-            draft = draft_html(document, url, self.options, self._selectors, media_type == XHTML)
-            if self._structure or self._text or self._metadata:
-                draft.overrides = self._ask_ports(document.decoded.text, url)
-        if mail:
-            draft.chrome = "none" if draft.chrome == "none" else "rules"
-            draft.forwarded = forwarded_texts(forwarded)
-        return draft
+            markup = plain_markup(decoded.text, subject, is_reply) if mail else to_markup(decoded.text)
+            scanned = scan_text(markup, self._selectors)
 
-    def finish(self, drafts: Sequence[Draft]) -> list[Page]:
-        """The second half, which is cheapest for about `BATCH_BYTES` of drafts at once."""
-        if not drafts:
-            return []
-        model = load_model(self.options.weights) if any(draft.chrome == "model" for draft in drafts) else None
-        pages = Batch(drafts, self.options, model, self._selectors.overrule).pages()
-        return [
-            _overridden(page, draft.overrides) if draft.overrides else page
-            for page, draft in zip(pages, drafts, strict=True)
-        ]
+        analysis = Analysis(scanned, url, rules_apply=options.chrome != "none" and (is_html or mail))
+        if mail and analysis.rules_apply:
+            judge_mail(scanned.scan, is_html, subject, is_reply)
+        elif analysis.rules_apply and options.chrome == "model":
+            analysis.follow_model(load_model(options.weights), options.threshold)
+        found = analysis.views({*options.extras, "text"} if mail else options.extras)
+        if forwarded:
+            found["text"] = "\n\n".join(filter(None, (found["text"], *forwarded_texts(forwarded)))) or None
+        source = decoded.text if is_html and "html" in options.extras else None
+        page = Page(url=url, charset=decoded.charset, charset_source=decoded.source, html=source, **found)
+        if is_html and (self._structure or self._text or self._metadata):
+            return _overridden(page, self._ask_ports(decoded.text, url))
+        return page
 
     def _ask_ports(self, body: str, url: str | None) -> dict[str, Any]:
         found: dict[str, Any] = {}
@@ -118,6 +105,9 @@ class DefaultPageParser:
         if self._metadata:
             found.update(_metadata_fields(self._metadata.parse_metadata(body, url)))
         return found
+
+
+_DEFAULT = DefaultPageParser()
 
 
 def parse_page(
@@ -145,45 +135,13 @@ def parse_pages(
     parser: PageParser | None = None,
     **options: Any,
 ) -> Iterator[Page]:
-    """`parse_page` for each `(body, url)`, lazily and faster. A page that fails raises in its turn."""
+    """Yield `parse_page` of each `(body, url)`. A page that fails raises in its turn."""
     if parser is not None and options:
         raise TypeError(f"a parser has its own options: {', '.join(options)} cannot be given with it")
-    parser = parser or DefaultPageParser(Options(**options))
-    if is_default_parser(parser):
-        assert isinstance(parser, DefaultPageParser)
-        return _in_batches(parser, pages, encoding, media_type)
-    return (parser.parse(_decoded(body, url, encoding), url) for body, url in pages)
-
-
-def is_default_parser(parser: PageParser) -> bool:
-    """Whether `prepare` and `finish` give what the parser's `parse` gives."""
-    return getattr(type(parser), "parse", None) is DefaultPageParser.parse
-
-
-def _in_batches(
-    parser: DefaultPageParser,
-    pages: Iterable[tuple[bytes | str, str | None]],
-    encoding: str | None,
-    media_type: str | None,
-) -> Iterator[Page]:
-    drafts: list[Draft] = []
-    size = 0
-    for body, url in pages:
-        try:
-            drafts.append(parser.prepare(body, url, encoding=encoding, media_type=media_type))
-        except PagebeamError:
-            yield from parser.finish(drafts)
-            raise
-        size += drafts[-1].size
-        if size >= BATCH_BYTES:
-            yield from parser.finish(drafts)
-            drafts, size = [], 0
-    yield from parser.finish(drafts)
-
-
-def _decoded(body: bytes | str, url: str | None, encoding: str | None) -> str:
-    check_size(len(body))
-    return decode(body, encoding=encoding, url=url).text
+    parser = parser or (DefaultPageParser(Options(**options)) if options else _DEFAULT)
+    if isinstance(parser, DefaultPageParser) and type(parser).parse is DefaultPageParser.parse:
+        return (parser.read(body, url, encoding=encoding, media_type=media_type) for body, url in pages)
+    return (parser.parse(decode_source(body, encoding=encoding, url=url).text, url) for body, url in pages)
 
 
 def _metadata_fields(metadata: Metadata) -> dict[str, Any]:

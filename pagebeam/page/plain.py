@@ -1,6 +1,6 @@
 """The page parser for plain text."""
 
-from pagebeam.page.draft import PLAIN_TEXT
+from pagebeam.media_types import PLAIN_TEXT
 from pagebeam.page.parser import DefaultPageParser
 
 

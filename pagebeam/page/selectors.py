@@ -4,8 +4,8 @@ import re
 
 from pagebeam.html.document import Document, check_selector
 from pagebeam.html.text import node_text
-from pagebeam.page.layout.elements import DROP_ATTRIBUTE, KEEP_ATTRIBUTE
 from pagebeam.page.options import Options, SiteSelectors
+from pagebeam.page.scan.attributes import DROP_ATTRIBUTE, KEEP_ATTRIBUTE
 from pagebeam.page.urls import Base, domains_of
 
 _WITH_ATTRIBUTE = re.compile(r"(.*[^\\])@([\w:.-]+)\s*", re.S)
@@ -23,6 +23,7 @@ class Selectors:
         }
         overruling = [css for group in (self._everywhere, *self._sites.values()) for css in (*group.keep, *group.drop)]
         self.overrule = bool(overruling)
+        self.need_whole_page = self.overrule or bool(self._fields)
         for css in (*overruling, *(css for css, _ in self._fields.values())):
             check_selector(css)
 
@@ -39,7 +40,7 @@ class Selectors:
         return found
 
     def mark(self, document: Document, host: str | None) -> None:
-        """Set an attribute on the elements to keep and to drop, which the layout reads."""
+        """Set an attribute on the elements to keep and to drop, which the scan reads."""
         for attribute in (KEEP_ATTRIBUTE, DROP_ATTRIBUTE):  # a page cannot mark itself
             for node in document.css(f"[{attribute}]"):
                 del node.attrs[attribute]

@@ -1,10 +1,9 @@
 """A page and its parts, as plain frozen values."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from functools import cached_property
-from typing import Any, NamedTuple, TypeVar, overload
+from typing import NamedTuple
 
 
 class Heading(NamedTuple):
@@ -42,50 +41,6 @@ class Block(NamedTuple):
     region: str = "content"
     score: float | None = None
     reason: str | None = None
-
-
-Row = TypeVar("Row", Heading, Link, Block)
-
-
-class Columns(Sequence[Row]):
-    """The rows from `start` to `end` of some `columns`, each a list or an Arrow array, which pages of one batch share.
-
-    Rows are made only when someone asks for them.
-
-    >>> Columns(Heading, ([1, 2], ["Tides", "Noon"]), 1, 2)
-    [Heading(level=2, text='Noon', in_content=True, anchor=None, content_offset=None)]
-    """
-
-    def __init__(self, row: type[Row], columns: Sequence[Any], start: int, end: int) -> None:
-        self.row: type[Row] = row
-        self.columns, self.start, self.end = columns, start, end
-
-    @cached_property
-    def _rows(self) -> list[Row]:
-        own = (column[self.start : self.end] for column in self.columns)
-        return list(map(self.row, *(column if isinstance(column, list) else column.to_pylist() for column in own)))
-
-    def __len__(self) -> int:
-        return self.end - self.start
-
-    def __iter__(self) -> Iterator[Row]:
-        return iter(self._rows)
-
-    @overload
-    def __getitem__(self, index: int) -> Row: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Row]: ...
-    def __getitem__(self, index: int | slice) -> Row | Sequence[Row]:
-        return self._rows[index]
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Sequence) and self._rows == list(other)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return list, (self._rows,)  # a copy takes no other page's rows along
-
-    def __repr__(self) -> str:
-        return repr(self._rows)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,7 @@
 """The limits on one document, and quick signs of markup that would stall the parser.
 
 lexbor cannot be interrupted, so such markup has to be found before the parse. The signs here only nominate a page, and
-cost an ordinary one a few percent of its parse. `rehearsal` then decides.
+cost an ordinary one a few percent of its parse. `parse_cost` then decides.
 """
 
 import re
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 _HARMLESS_BYTES, _HARMLESS_TAGS = 4096, 256
 _ROW, _SAMPLED = 1024, 8  # the first eighth of each KiB is the sample
-_FEW_TAGS = 8192  # a page that looks ordinary and has no more is not scanned
+FEW_TAGS = 8192  # a page that looks ordinary and has no more is not scanned
 _MOST_TAGS = 4_000_000  # to scan more would take too much memory
 _MOST_SEARCHED = 200_000_000  # open elements times tags: about a second of the parser's time
 _OFTEN_UNCLOSED = ("p", "li", "dd", "dt", "tr", "td", "th", "option", "br", "hr", "img", "input", "wbr", "path")
@@ -58,6 +58,12 @@ def check_shape(markup: bytes, scripting: bool = True) -> None:
         return
     if _may_hold_long_tag(markup) or (not _looks_ordinary(markup) and _may_pile_up(markup)):
         rehearse(markup, scripting)
+
+
+def checked(markup: bytes, scripting: bool) -> bytes:
+    """Return the markup as it is, once `check_shape` has let it pass."""
+    check_shape(markup, scripting)
+    return markup
 
 
 def check_depth(tree: LexborHTMLParser) -> None:
@@ -91,7 +97,7 @@ def _looks_ordinary(markup: bytes) -> bool:
 
     sample = np.ndarray((len(markup) // _ROW, _ROW // _SAMPLED), np.uint8, markup, strides=(_ROW, 1)).ravel()
     tags = sample[1:].compress(sample[:-1] == ord("<")).tobytes()  # the byte after each `<`
-    few = len(tags) <= min(_FEW_TAGS // _SAMPLED, len(sample) // 32)
+    few = len(tags) <= min(FEW_TAGS // _SAMPLED, len(sample) // 32)
     return few and tags.count(b"/") * 7 >= len(tags) * 2 and not _NO_END_TAG.search(tags)
 
 

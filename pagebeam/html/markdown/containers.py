@@ -1,16 +1,21 @@
 """Lines of Markdown inside their quotes and list items."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
+
+from pagebeam.html.markdown.inline import fence_for
+from pagebeam.html.numbering import NO_NUMBER
 
 BREAK, NEW_LINE, BLANK_LINE = 1, 2, 3  # what stands between two lines; a `BREAK` stays inside one paragraph
 
 _DEEPEST = 32  # deeper quotes and lists are written at this depth: parsers give up, and prefixes would outweigh text
+_LANGUAGE = re.compile(r"(?:^|\s)lang(?:uage)?-([\w+#.-]+)")
 
 
 @dataclass(slots=True, eq=False)
 class _List:
-    number: int | None  # of the next item, if the list is ordered
     last_item: "_Container | None" = None  # the last that was written
     written: int = -1  # the length of the output after the last line of one of its items
 
@@ -18,6 +23,7 @@ class _List:
 @dataclass(slots=True)
 class _Container:
     items: _List | None  # None for a quote
+    number: int = NO_NUMBER
     indent: str | None = None  # the prefix of its later lines, once the first is written
 
 
@@ -30,27 +36,27 @@ class Blocks:
         self._flat = flat
         self._margin = 0  # the width of the last line's prefix
         self._open: list[_Container] = []
-        self._lists: list[tuple[_List, int]] = [(_List(None), 0)]  # each with the number of containers around it
+        self._lists: list[tuple[_List, int]] = [(_List(), 0)]  # each with the number of containers around it
 
     def start_quote(self) -> None:
         self._open.append(_Container(None))
 
-    def start_item(self) -> None:
+    def start_item(self, number: int) -> None:
         items, depth = self._lists[-1]
         # An item that strays into another, through a table or a quote, does not carry on that one's numbers.
         stray = len(self._open) > depth and any(container.items is items for container in self._open[depth:])
-        self._open.append(_Container(_List(None) if stray else items))
+        self._open.append(_Container(_List() if stray else items, number))
 
     def end_container(self) -> None:
         self._open.pop()
 
-    def start_list(self, number: int | None) -> None:
+    def start_list(self) -> None:
         (outer, start), depth = self._lists[-1], len(self._open)
         # A list that stands directly in another belongs to the item before it.
         direct = depth == start or self._open[-1].items not in (None, outer)
         if direct and len(self._lists) > 1 and outer.last_item:
             self._open.append(outer.last_item)
-        self._lists.append((_List(number), depth))
+        self._lists.append((_List(), depth))
 
     def end_list(self) -> None:
         del self._open[self._lists.pop()[1] :]
@@ -71,7 +77,7 @@ class Blocks:
                 items = container.items
                 if items is not None and not fresh:
                     # Only a bullet or the number 1 can start a list right after a line of text.
-                    can_start = items.number in (None, 1) or self._margin > len(shared)
+                    can_start = container.number in (NO_NUMBER, 1) or self._margin > len(shared)
                     tight = items.written == len(self.out) or (self._after_item() if self._flat else in_item)
                     gap = NEW_LINE if tight and can_start else BLANK_LINE
                 fresh = True
@@ -88,6 +94,13 @@ class Blocks:
         for container in self._open if len(self._open) <= _DEEPEST else self._shown():
             if container.items:
                 container.items.written = len(self.out)
+
+    def write_code(self, code: str, classes: Iterable[str]) -> None:
+        """Write fenced code. Its language is the first that the `classes` of the elements around it name."""
+        language, fence = _LANGUAGE.search(" ".join(classes)), fence_for(code, 3)
+        lines = code.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        self.write(fence + (language[1] if language else ""), *lines, fence)
+        self.gap = BLANK_LINE
 
     def _shown(self) -> list[_Container]:
         shown = self._open if len(self._open) <= _DEEPEST else [*self._open[: _DEEPEST - 1], self._open[-1]]
@@ -110,7 +123,4 @@ class Blocks:
         if items is None:
             return "> "
         items.last_item = container
-        if items.number is None:
-            return "- "
-        items.number += 1
-        return f"{min(items.number - 1, 999_999_999)}. "
+        return "- " if container.number == NO_NUMBER else f"{container.number}. "

@@ -9,11 +9,11 @@ import unicodedata
 from collections.abc import Sequence
 from operator import add
 
-BOLD, BOLD_END, ITALIC, ITALIC_END, CODE, CODE_END, LINK, LITERAL = map(chr, range(0xD800, 0xD808))
+BOLD, BOLD_END, ITALIC, ITALIC_END, STRUCK, STRUCK_END, CODE, CODE_END, LINK, LITERAL = map(chr, range(0xD800, 0xD80A))
 
-_ENDS = {BOLD: BOLD_END, ITALIC: ITALIC_END}
-_WRITTEN = {BOLD: "**", BOLD_END: "**", ITALIC: "*", ITALIC_END: "*"}
-_EMPHASIS = re.compile(f"([{BOLD}-{ITALIC_END}]+)")
+_ENDS = {BOLD: BOLD_END, ITALIC: ITALIC_END, STRUCK: STRUCK_END}
+_WRITTEN = {BOLD: "**", BOLD_END: "**", ITALIC: "*", ITALIC_END: "*", STRUCK: "~~", STRUCK_END: "~~"}
+_EMPHASIS = re.compile(f"([{BOLD}-{STRUCK_END}]+)")
 _SPECIAL = re.compile(rf"[\\`*\[\]~<_&!{BOLD}-{CODE}](?:(?<={CODE})[^{CODE_END}]*+{CODE_END})?")
 _REFERENCE = re.compile(r"&#?\w{1,32};")
 _BLOCK_START = re.compile(r"(?:\d{1,9}(?=[.)](?: |$))|(?=#{1,6}(?: |$)|>|[-+](?: |$)|[-=|: ]+$))")
@@ -25,7 +25,7 @@ _CONTROLS = "".join(map(chr, range(0x21)))
 
 def finish_line(line: str, literals: Sequence[str] = ()) -> str:
     """Write a line's marks and escape its text. Each `LITERAL` takes the next of `literals`, as it is."""
-    if BOLD in line or ITALIC in line:
+    if BOLD in line or ITALIC in line or STRUCK in line:
         line = _settle_emphasis(line)
     if _SPECIAL.search(line):
         line = _SPECIAL.sub(_written, line.replace(CODE_END + CODE, ""))
@@ -58,6 +58,17 @@ def escape_start(line: str) -> str:
     """
     found = _BLOCK_START.match(line)
     return f"{found[0]}\\{line[found.end() :]}" if found else line
+
+
+def heading_line(level: int, line: str) -> str:
+    """Return a finished line as a heading. A last `#` is escaped where it would be read as a closing mark."""
+    is_closed = line.endswith("#") and line.rstrip("#")[-1:].strip() == ""
+    return "#" * level + " " + (line[:-1] + "\\#" if is_closed else line)
+
+
+def image(alt: str, target: str | None) -> str:
+    """Return an image as a literal. One with no address that Markdown can have is its `alt`."""
+    return f"![{finish_line(alt)}]({target})" if target else finish_line(alt)
 
 
 def fence_for(code: str, shortest: int) -> str:
@@ -99,6 +110,7 @@ def _settle_emphasis(line: str) -> str:
     A mark cannot have a space on its inner side, nor punctuation if a letter is on its outer side.
     """
     line = line.replace(ITALIC_END + ITALIC, "").replace(BOLD_END + BOLD, "").replace(ITALIC_END + ITALIC, "")
+    line = line.replace(STRUCK_END + STRUCK, "")
     parts = _EMPHASIS.split(line)  # text, marks, text, ..., text
     for index in range(1, len(parts), 2):
         before, marks, after = parts[index - 1 : index + 2]
@@ -131,7 +143,9 @@ def _settle_emphasis(line: str) -> str:
 
 def _edge(text: str) -> int:
     """How many characters of space and punctuation to step over to reach a letter or a mark; 0 if none comes."""
-    stops = (BOLD <= char <= LITERAL or not (char.isspace() or _is_punctuation(char)) for char in text)
+    stops = (
+        BOLD <= char <= LITERAL or char in "\n\0" or not (char.isspace() or _is_punctuation(char)) for char in text
+    )
     return next((place for place, stop in enumerate(stops) if stop), 0)
 
 
@@ -142,7 +156,7 @@ def _can_open(outer: str, inner: str) -> bool:
 
 
 def _is_space(char: str) -> bool:
-    return char in " \v" or unicodedata.category(char) == "Zs"
+    return char in " \v\n\0" or unicodedata.category(char) == "Zs"
 
 
 def _is_punctuation(char: str) -> bool:

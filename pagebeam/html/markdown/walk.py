@@ -1,26 +1,26 @@
 """HTML to Markdown."""
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Literal
 
 from selectolax.lexbor import LexborAttributes, LexborNode
 
 from pagebeam.html import tags
 from pagebeam.html.document import Source, open
-from pagebeam.html.grid import number
 from pagebeam.html.markdown import inline as marks
 from pagebeam.html.markdown.containers import BLANK_LINE, BREAK, Blocks
-from pagebeam.html.markdown.inline import clean_url, destination, escape_start, fence_for, finish_line
-from pagebeam.html.markdown.pipe_table import PipeTable, holds_data
+from pagebeam.html.markdown.inline import clean_url, destination, escape_start, finish_line, heading_line, image
+from pagebeam.html.markdown.pipe_table import PipeTable
+from pagebeam.html.numbering import NO_NUMBER
+from pagebeam.html.structure import number_items, place_cells
 from pagebeam.html.text import node_text, preformatted_text
 from pagebeam.html.visibility import hidden_ids
 from pagebeam.html.whitespace import SPACES, collapse
 
 Dialect = Literal["gfm", "viewer"]
 
-_INLINE, _BOLD, _ITALIC, _LINK, _CODE, _IMAGE, _DROPPED, _TEXT = range(8)
-_LINE, _BREAK, _PARAGRAPH, _HEADING, _LIST, _ITEM, _QUOTE, _PRE, _RULE, _TABLE, _ROW, _CELL = range(8, 20)
+_INLINE, _BOLD, _ITALIC, _STRUCK, _LINK, _CODE, _IMAGE, _BUTTON, _DROPPED, _TEXT = range(10)
+_LINE, _BREAK, _PARAGRAPH, _HEADING, _LIST, _ITEM, _QUOTE, _PRE, _RULE, _TABLE, _ROW, _CELL = range(10, 22)
 
 _KINDS = {
     **dict.fromkeys(tags.LINE_LEVEL, _LINE),
@@ -33,6 +33,8 @@ _KINDS = {
     **dict.fromkeys(tags.ITALIC, _ITALIC),
     **dict.fromkeys(tags.CODE, _CODE),
     **dict.fromkeys(tags.DROPPED, _DROPPED),
+    **dict.fromkeys(tags.STRUCK, _STRUCK),
+    "button": _BUTTON,
     "a": _LINK,
     "img": _IMAGE,
     "br": _BREAK,
@@ -44,7 +46,11 @@ _KINDS = {
     "-text": _TEXT,
 }
 _KINDS_BY_ID = tags.by_id(_KINDS, _INLINE)
-_LANGUAGE = re.compile(r"(?:^|\s)lang(?:uage)?-([\w+#.-]+)")
+_MARKS = {
+    _BOLD: (marks.BOLD, marks.BOLD_END),
+    _ITALIC: (marks.ITALIC, marks.ITALIC_END),
+    _STRUCK: (marks.STRUCK, marks.STRUCK_END),
+}
 
 
 def to_markdown(
@@ -65,30 +71,13 @@ def to_markdown(
     return _Renderer(dialect, hidden_ids(roots, chosen=chosen)).render(roots, apart=chosen)
 
 
-def render_markdown(
-    roots: Iterable[LexborNode], *, dialect: Dialect = "gfm", resolve: Callable[[str], str | None] | None = None
-) -> str:
-    """Subtrees that the caller has pruned, as Markdown: what is left is written, hidden or not.
-
-    Empty structure vanishes, as does a rule that parts nothing. `resolve` makes an address absolute; where it gives
-    None, the text stands alone.
-    """
-    return _Renderer(dialect, set(), resolve, lone_rules=False).render(roots, apart=True)
-
-
 class _Renderer:
     """Gathers text and marks into a run, and hands the run on as a line where a block starts or ends."""
 
-    def __init__(
-        self,
-        dialect: Dialect,
-        hidden: set[int],
-        resolve: Callable[[str], str | None] | None = None,
-        lone_rules: bool = True,
-    ) -> None:
+    def __init__(self, dialect: Dialect, hidden: set[int]) -> None:
         if dialect not in ("gfm", "viewer"):
             raise ValueError(f"dialect must be 'gfm' or 'viewer', not {dialect!r}")
-        self.viewer, self.hidden, self.resolve, self.lone_rules = dialect == "viewer", hidden, resolve, lone_rules
+        self.viewer, self.hidden = dialect == "viewer", hidden
         self.blocks = Blocks(flat=self.viewer)
         self.run: list[str] = []
         self.literals: list[str] = []
@@ -97,9 +86,9 @@ class _Renderer:
         self.marked = 0  # how many of them the run has opened; the others wait for text
         self.href = ""
         self.code = self.heading = 0
-        self.tables: list[PipeTable | None] = [None]
+        self.numbers: dict[int, int] = {}  # of items, and the columns of cells of data, by `mem_id`
+        self.table: PipeTable | None = None
         self.in_cell = False
-        self.rule = range(0)  # where the last rule is in the output
 
     def render(self, roots: Iterable[LexborNode], apart: bool) -> str:
         for root in roots:
@@ -110,8 +99,6 @@ class _Renderer:
             if apart:
                 self.end_line(BLANK_LINE)
         self.end_line(BLANK_LINE)
-        if not self.lone_rules and self.rule.stop == len(self.blocks.out):
-            del self.blocks.out[self.rule.start :]
         return "".join(self.blocks.out)
 
     def walk(self, root: LexborNode) -> None:
@@ -179,26 +166,24 @@ class _Renderer:
         self.run.append(piece)
         self.space = False
 
-    def address(self, url: str | None) -> str | None:
-        url = clean_url(url or "")
-        return destination((self.resolve(url) or "") if self.resolve and url else url)
-
     def enter_inline(self, node: LexborNode, kind: int) -> int:
         """Put a mark in force, and return the kind to leave; `_INLINE` if there is nothing to undo."""
         if kind == _LINK:
-            if self.href or not (href := self.address(node.attrs.get("href"))):
+            if self.href or not (href := _address(node.attrs.get("href"))):
                 return _INLINE
             self.href = href
             self.marks.append((marks.LINK, marks.LITERAL))
         elif kind == _IMAGE:
             self.add_image(node.attrs)
             return _INLINE
+        elif kind == _BUTTON:
+            self.space = True
         elif self.code:
             return _INLINE
         elif kind == _CODE:
             self.code = 1
         else:
-            mark = (marks.BOLD, marks.BOLD_END) if kind == _BOLD or self.viewer else (marks.ITALIC, marks.ITALIC_END)
+            mark = _MARKS[_BOLD if kind == _ITALIC and self.viewer else kind]
             if mark in self.marks:
                 return _INLINE
             self.marks.append(mark)
@@ -206,15 +191,18 @@ class _Renderer:
 
     def add_image(self, attributes: LexborAttributes) -> None:
         alt = collapse(attributes.get("alt") or "")
-        if src := self.address(attributes.get("src")) or self.address(attributes.get("data-src")):
+        if src := _address(attributes.get("src")) or _address(attributes.get("data-src")):
             self.add(marks.LITERAL)
-            self.literals.append(f"![{finish_line(alt)}]({src})")
+            self.literals.append(image(alt, src))
         elif alt:
             self.add(alt)
 
     def leave_inline(self, kind: int) -> None:
         if kind == _CODE:
             self.code = 0
+            return
+        if kind == _BUTTON:
+            self.space = True
             return
         self.close_marks(len(self.marks) - 1)
         self.marks.pop()
@@ -240,9 +228,7 @@ class _Renderer:
     def end_line(self, gap: int) -> None:
         if self.run and (line := self.take_line()):
             if self.heading:
-                closed = line.endswith("#") and line.rstrip("#")[-1:].strip() == ""  # it would read as a closing mark
-                line = "#" * self.heading + " " + (line[:-1] + "\\#" if closed else line)
-                self.heading, gap = 0, BLANK_LINE
+                line, self.heading, gap = heading_line(self.heading, line), 0, BLANK_LINE
             else:
                 line = escape_start(line)
             self.blocks.write(line)
@@ -260,9 +246,11 @@ class _Renderer:
         if kind <= _PARAGRAPH:
             return _INLINE if kind == _BREAK else kind
         if kind == _ITEM:
-            self.blocks.start_item()
+            self.blocks.start_item(self.numbers.get(node.mem_id, NO_NUMBER))
         elif kind == _LIST:
-            self.blocks.start_list(number(node.attributes.get("start"), 1) if node.tag == "ol" else None)
+            self.blocks.start_list()
+            if node.tag == "ol":
+                self.numbers.update(number_items(node, self.hidden))
         elif kind == _HEADING:
             self.heading = min(int((node.tag or "")[1]), 3 if self.viewer else 6)
         elif kind == _QUOTE:
@@ -272,11 +260,13 @@ class _Renderer:
         elif kind == _RULE:
             self.write_rule()
         elif kind == _TABLE:
-            self.tables.append(PipeTable() if holds_data(node) else None)
-        elif (table := self.tables[-1]) is None:
+            self.numbers.update(place_cells(node, self.hidden))
+        elif node.mem_id not in self.numbers:
+            self.end_table()
             return _PARAGRAPH
         elif kind == _ROW:
-            table.add_row()
+            self.table = self.table or PipeTable()
+            self.table.add_row()
         else:
             self.in_cell = True
         return kind
@@ -284,8 +274,10 @@ class _Renderer:
     def leave_block(self, node: LexborNode, kind: int) -> None:
         if kind == _LINE and (self.in_cell or self.heading):
             self.space = True
-        elif kind == _CELL and (table := self.tables[-1]):
-            table.add_cell(node, self.take_line())
+        elif kind == _CELL and self.table:
+            self.table.add(self.numbers[node.mem_id], self.take_line())
+            if self.table.is_at_header:
+                self.table.align(self.numbers[node.mem_id], node.attrs.get("align") or node.attrs.get("style"))
             self.in_cell = False
         else:
             self.end_line(BLANK_LINE)
@@ -295,20 +287,25 @@ class _Renderer:
                 self.blocks.end_list()
             elif kind == _HEADING:
                 self.heading = 0
-            elif kind == _TABLE and (table := self.tables.pop()) and (lines := table.lines()):
-                self.blocks.write(*lines)
-                self.blocks.gap = BLANK_LINE
+            elif kind == _TABLE:
+                self.end_table()
+
+    def end_table(self) -> None:
+        if self.table and (lines := self.table.lines()):
+            self.blocks.write(*lines)
+            self.blocks.gap = BLANK_LINE
+        self.table = None
 
     def write_code(self, pre: LexborNode) -> None:
-        if code := preformatted_text(pre, self.hidden).replace("\r\n", "\n").replace("\r", "\n"):
-            classes = " ".join(node.attributes.get("class") or "" for node in (pre.css_first("code"), pre) if node)
-            language, fence = _LANGUAGE.search(classes), fence_for(code, 3)
-            self.blocks.write(fence + (language[1] if language else ""), *code.split("\n"), fence)
-            self.blocks.gap = BLANK_LINE
+        if code := preformatted_text(pre, self.hidden):
+            around = (pre.css_first("code"), pre, pre.parent, pre.parent and pre.parent.parent)
+            self.blocks.write_code(code, [node.attributes.get("class") or "" for node in around if node])
 
     def write_rule(self) -> None:
-        start = len(self.blocks.out)
-        if not self.blocks.at_item_start() and (self.lone_rules or start > self.rule.stop):
+        if not self.blocks.at_item_start():
             self.blocks.write("---")
             self.blocks.gap = BLANK_LINE
-            self.rule = range(start, len(self.blocks.out))
+
+
+def _address(url: str | None) -> str | None:
+    return destination(clean_url(url or ""))

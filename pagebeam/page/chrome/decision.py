@@ -1,90 +1,101 @@
-"""The verdict on each block, from the selectors, the rules and the model's scores."""
+"""The verdict on each block, from the rules, the model's scores and the user's selectors, in that order."""
 
-import numpy as np
-
-from pagebeam.page.chrome.bars import bars, main_elements
-from pagebeam.page.chrome.rules import Rules
-from pagebeam.page.chrome.structure import keep_enclosed, keep_headings, keep_parts, keep_sequels, settle_wholes
-from pagebeam.page.chrome.verdicts import (
-    BEST,
-    CERTAIN,
-    DROP,
-    FREE,
-    HEADLINE,
-    KEEP,
-    LIKELY,
-    MODEL,
-    SHORT,
-    SURE,
-    Verdicts,
+from pagebeam.page.chrome.smoothing import (
+    Whole,
+    keep_best_text,
+    keep_enclosed,
+    keep_headings,
+    keep_parts,
+    keep_sequels,
+    settle_wholes,
 )
-from pagebeam.page.layout.blocks import Layout
-from pagebeam.page.layout.ranges import Floats, Mask, sums, where
-from pagebeam.page.layout.shapes import Shapes
+from pagebeam.page.chrome.thresholds import find_main_element, set_bars
+from pagebeam.page.chrome.verdicts import (
+    BY_CLASS,
+    BY_DEFAULT,
+    BY_DROP,
+    BY_KEEP,
+    BY_MODEL,
+    BY_SURE_MODEL,
+    BY_TAG,
+    HEADLINE,
+    SHORT_PAGE,
+    is_open,
+    settle,
+)
+from pagebeam.page.chrome.zones import Sums
+from pagebeam.page.kernels.registry import helper, kernel
+from pagebeam.page.kernels.rows import NONE, Rows
+from pagebeam.page.scan.tables import Block, Container, Element
 
-_SURE_SCORE = 0.8
-_LEAST_OVERRULED = 400  # bytes; a name that takes less from a page with other content has not misled
 # A page is short if the rules leave this many bytes of it; or some more, if nothing on it looks like chrome.
 _SHORT_PAGE, _SHORT_BARE_PAGE = 400, 1500
 
 
-def decide(layout: Layout, shapes: Shapes, rules: Rules, ruled: Mask, scores: Floats, threshold: float) -> Verdicts:
-    """`ruled` says on which pages the rules apply. `scores` is NaN for a block that the model has not seen."""
-    verdicts = Verdicts(np.ones(len(scores), np.bool_), np.full(len(scores), FREE))
-    ruled = ruled[layout.page_of]
-    verdicts.settle(rules.likely & ruled, False, LIKELY)
-    verdicts.settle(rules.certain & ruled, False, CERTAIN)
-    scored = ~np.isnan(scores)
-    short = _short_pages(layout, rules)[layout.page_of] & scored
-    verdicts.settle(short & ~rules.likely, True, SHORT)
-    if (scored & ~short).any():
-        _follow_model(verdicts, layout, shapes, rules, np.where(short, np.nan, scores), threshold)
-    verdicts.settle(rules.kept, True, KEEP)
-    verdicts.settle(rules.dropped, False, DROP)
-    verdicts.content[rules.hidden] = False
-    return verdicts
+@kernel
+def follow_rules(blocks: Rows[Block], rules_apply: bool) -> None:
+    """Give each block the verdict of the rules."""
+    for block in blocks:
+        if rules_apply and (block.is_certain or block.is_likely):
+            settle(block, False, BY_TAG if block.is_certain else BY_CLASS)
+        else:
+            settle(block, True, BY_DEFAULT)
 
 
-def _short_pages(layout: Layout, rules: Rules) -> Mask:
-    firsts, lasts = layout.pages[:-1], layout.pages[1:]
-    chrome = rules.certain | rules.likely
-    size = sums(layout.sizes * ~(chrome | rules.hidden), firsts, lasts)
-    is_bare = sums(2 * chrome + (layout.linked > layout.prose), firsts, lasts) <= 1
-    short: Mask = (size > 0) & (size <= np.where(is_bare, _SHORT_BARE_PAGE, _SHORT_PAGE))
-    # Links above the headline are a menu that no rule has found.
-    menus = (layout.linked > layout.prose) & ~(chrome | rules.hidden)
-    short &= sums(menus, firsts, np.maximum(rules.headlines, firsts)) == 0
-    # Where a name has taken most of the text, the model must have its say.
-    return short & (
-        sums(layout.prose * (rules.likely & ~rules.certain & ~rules.hidden), firsts, lasts) < 5 * size + 500
-    )
-
-
-def _follow_model(
-    verdicts: Verdicts, layout: Layout, shapes: Shapes, rules: Rules, scores: Floats, threshold: float
+@kernel
+def follow_model(
+    elements: Rows[Element],
+    blocks: Rows[Block],
+    containers: Rows[Container],
+    sums: Rows[Sums],
+    wholes: Rows[Whole],
+    headline: int,
+    threshold: float,
 ) -> None:
-    scored = ~np.isnan(scores)
-    free = scored & ~rules.likely
-    mains = main_elements(layout, scores)
-    bar = np.maximum(bars(layout, scores, layout.blocks_in(mains), threshold), _SURE_SCORE * rules.likely)
-    firsts, lasts = layout.pages[:-1], layout.pages[1:]
-    passing = layout.sizes * (scores > bar)
-    overruled, other = sums(passing * rules.likely, firsts, lasts), sums(passing * free, firsts, lasts)
-    bar[rules.likely & ((overruled < _LEAST_OVERRULED) & (other > overruled))[layout.page_of]] = 1
-    verdicts.settle(free, (scores > bar)[free], MODEL)
-    verdicts.settle(rules.likely & (scores > bar), True, SURE)
+    """Give the scored blocks the verdict of their scores, and keep together what belongs together."""
+    if _is_short_page(blocks, headline):
+        for block in blocks:
+            if is_open(block):
+                settle(block, True, SHORT_PAGE)
+        return
+    main = find_main_element(elements, blocks, sums)
+    set_bars(elements, blocks, threshold)
+    for block in blocks:
+        if is_open(block):
+            settle(block, block.score > block.bar, BY_MODEL)
+        elif block.is_scored and block.score > block.bar:
+            settle(block, True, BY_SURE_MODEL)
+    settle_wholes(blocks, wholes)
+    keep_sequels(elements, blocks)
+    keep_parts(elements, blocks, wholes, main, headline)
+    keep_enclosed(blocks, containers)
+    keep_best_text(blocks)
+    keep_headings(blocks)
+    if headline != NONE and blocks[headline].is_scored and not blocks[headline].in_content:
+        settle(blocks[headline], True, HEADLINE)
 
-    settle_wholes(verdicts, layout, shapes, scores, bar)
-    keep_sequels(verdicts, layout, shapes, np.where(free, scores, 0), scored)
-    after_headline = np.arange(len(free)) > rules.headlines[layout.page_of]
-    keep_parts(verdicts, layout, shapes, free & after_headline, mains)
-    keep_enclosed(verdicts, layout, shapes, free)
 
-    # A page that has text never comes back empty.
-    for page in where((sums(verdicts.content, firsts, lasts) == 0) & (sums(scored, firsts, lasts) > 0)).tolist():
-        own = scores[firsts[page] : lasts[page]]
-        verdicts.settle(firsts[page] + where(own >= 0.6 * np.nanmax(own)), True, BEST)
+@kernel
+def follow_selectors(blocks: Rows[Block]) -> None:
+    """Let the user's selectors overrule all else. A hidden block is no content."""
+    for block in blocks:
+        if block.is_kept or block.is_dropped:
+            settle(block, block.is_kept, BY_KEEP if block.is_kept else BY_DROP)
+        block.in_content = block.in_content and not block.is_hidden
 
-    keep_headings(verdicts, layout, shapes, scored, free)
-    headlines = rules.headlines[rules.headlines >= 0]
-    verdicts.settle(headlines[scored[headlines] & ~verdicts.content[headlines]], True, HEADLINE)
+
+@helper
+def _is_short_page(blocks: Rows[Block], headline: int) -> bool:
+    """Return whether the rules leave so little of a page that all of it is content."""
+    size = named_prose = signs_of_chrome = 0
+    for index, block in enumerate(blocks):
+        is_links = block.linked > block.prose
+        signs_of_chrome += 2 * (block.is_certain or block.is_likely) + is_links
+        if is_open(block):
+            size += block.size
+            if is_links and index < headline:  # a menu that no rule has found
+                return False
+        elif block.is_scored:
+            named_prose += block.prose
+    name_took_most = named_prose >= 5 * size + 500  # then the model must have its say
+    return 0 < size <= (_SHORT_BARE_PAGE if signs_of_chrome <= 1 else _SHORT_PAGE) and not name_took_most

@@ -1,8 +1,7 @@
-"""Whether each block is content, and why."""
+"""Whether a block is content, and why."""
 
-from typing import NamedTuple
-
-from pagebeam.page.layout.ranges import Ints, Mask
+from pagebeam.page.kernels.registry import inlined
+from pagebeam.page.scan.tables import Block
 
 REASONS = (
     "no rule applies",
@@ -19,17 +18,22 @@ REASONS = (
     "best text on the page",
     "short page",
     "part of the main text",
+    "rule: mail",
 )
-FREE, KEEP, DROP, CERTAIN, LIKELY = range(5)
-MODEL, SURE, WHOLE, ENCLOSED, SECTION, HEADLINE, BEST, SHORT, PART = range(5, len(REASONS))
+BY_DEFAULT, BY_KEEP, BY_DROP, BY_TAG, BY_CLASS = range(5)
+BY_MODEL, BY_SURE_MODEL, WITH_WHOLE, ENCLOSED, OVER_SECTION, HEADLINE, BEST_TEXT, SHORT_PAGE, PART_OF_TEXT = range(
+    5, 14
+)
+BY_MAIL_RULE = 14
 
 
-class Verdicts(NamedTuple):
-    """For each block: whether it is content, and an index into `REASONS`."""
+@inlined
+def settle(block: Block, in_content: bool, reason: int) -> None:
+    """Overrule what stood for a block."""
+    block.in_content, block.reason = in_content, reason
 
-    content: Mask
-    reasons: Ints
 
-    def settle(self, blocks: Mask | Ints, content: Mask | bool, reason: int) -> None:
-        """Overrule what stood for these blocks."""
-        self.content[blocks], self.reasons[blocks] = content, reason
+@inlined
+def is_open(block: Block) -> bool:
+    """Return whether a block is the model's to judge, with no class or id against it."""
+    return block.is_scored and not block.is_likely

@@ -5,8 +5,9 @@ from functools import cache
 from typing import NamedTuple
 
 from pagebeam.page.metadata.authors import LABEL, byline_names
+from pagebeam.page.metadata.candidates import FAR
 from pagebeam.page.metadata.dates import Moment, find_dates, read_moment
-from pagebeam.page.metadata.visible import FAR, Shown
+from pagebeam.page.metadata.visible import Visible
 
 # What stands before a date or a name and changes its meaning.
 _UPDATED = (
@@ -45,35 +46,35 @@ class Dated(NamedTuple):
     moment: Moment
 
 
-def shown_authors(shown: Shown, page: int) -> Byline | None:
+def visible_authors(visible: Visible) -> Byline | None:
     """The nearest byline."""
     best, least = None, FAR + _ONE_WORD + 1
-    for distance, element, block in shown.author_elements[page]:
+    for distance, element, block in visible.author_elements:
         if distance >= least:
             break
-        if _compiled(_OTHER_CREDIT).search(shown.before(page, element, block)[-24:].lower()):
+        if _compiled(_OTHER_CREDIT).search(visible.before(element, block)[-24:].lower()):
             continue
-        pieces = shown.element_pieces(element)
+        pieces = visible.element_pieces(element)
         if names := _after_label(pieces) or byline_names(pieces, handles=True):
-            if distance < FAR and names[0] in (more := _with_others(shown, page, block, names[0])):
+            if distance < FAR and names[0] in (more := _with_others(visible, block, names[0])):
                 names = more
             if (cost := distance + _ONE_WORD * (" " not in names[0])) < least:
                 best, least = Byline(distance, names), cost
-    for distance, block in shown.author_lines[page]:
+    for distance, _, block in visible.author_lines:
         if distance + _UNNAMED >= least:
             break
-        if _compiled(_BYLINE, re.I).search("\n" + shown.line(block)):
-            names = _after_label(shown.line_pieces(page, block, 1))
+        if _compiled(_BYLINE, re.I).search("\n" + visible.line(block)):
+            names = _after_label(visible.line_pieces(block, 1))
             if names and (cost := distance + _UNNAMED + _ONE_WORD // 2 * (" " not in names[0])) < least:
                 best, least = Byline(distance, names), cost
     return best
 
 
-def _with_others(shown: Shown, page: int, block: int, name: str) -> list[str]:
+def _with_others(visible: Visible, block: int, name: str) -> list[str]:
     """The names that a line lists from this one on."""
-    if len(shown.line(block).partition(name)[2]) < 6:
+    if len(visible.line(block).partition(name)[2]) < 6:
         return []
-    pieces = shown.line_pieces(page, block)
+    pieces = visible.line_pieces(block)
     return byline_names(pieces[pieces.index(name) :], handles=True) if name in pieces else []
 
 
@@ -87,7 +88,7 @@ def _after_label(pieces: list[str]) -> list[str]:
     return []
 
 
-def shown_dates(shown: Shown, page: int, month_first: bool | None) -> tuple[Dated | None, Dated | None]:
+def visible_dates(visible: Visible, month_first: bool | None) -> tuple[Dated | None, Dated | None]:
     """The nearest date of publication, and the nearest date of an update."""
     nearest: list[Dated | None] = [None, None]
 
@@ -98,27 +99,30 @@ def shown_dates(shown: Shown, page: int, month_first: bool | None) -> tuple[Date
             if (held := nearest[is_update]) is None or distance < held.distance:
                 nearest[is_update] = Dated(distance, moment)
 
-    elements = shown.date_elements[page]
+    elements = visible.date_elements
     for distance, element, block in elements:
-        # Far from the headline, a date is the page's only if it is marked for machines and has no rival.
-        if distance == FAR and element not in shown.values:
-            continue
-        if nearest[0] or (distance == FAR and len({shown.values.get(row[1], "")[:10] for row in elements} - {""}) > 1):
+        if nearest[0]:
             break
-        value, text = shown.values.get(element), " ".join(shown.element_pieces(element))[:_LONGEST_DATELINE]
+        value = visible.machine_date(element)
+        # Far from the headline, a date is the page's only if it is marked for machines and has no rival.
+        if distance == FAR and value is None:
+            continue
+        if distance == FAR and len({(visible.machine_date(row[1]) or "")[:10] for row in elements} - {""}) > 1:
+            break
+        text = " ".join(visible.element_pieces(element))[:_LONGEST_DATELINE]
         moment = read_moment(value, month_first) if value else None
         day, start, _ = next(find_dates(text, month_first), (None, len(text), 0))
         if day and (not moment or abs((moment.day - day).days) == 1):  # the text is in the page's own zone
             moment = Moment(day, moment.at if moment else None)
         if moment:
-            label = f"{shown.before(page, element, block)} {text[:start]}"[-30:]
-            offer(distance, moment, f"{label} {shown.itemprops.get(element, '')}")
-    for distance, block in shown.date_lines[page]:
+            label = f"{visible.before(element, block)} {text[:start]}"[-30:]
+            offer(distance, moment, f"{label} {visible.itemprop(element)}")
+    for distance, _, block in visible.date_lines:
         if nearest[0] and distance > nearest[0].distance + 2:
             break
-        text, after = shown.line(block), 0
+        text, after = visible.line(block), 0
         for day, start, end in find_dates(text, month_first):
-            label = text[max(after, start - 30) : start] if start else shown.label(page, block)
+            label = text[max(after, start - 30) : start] if start else visible.label(block)
             if len(text) < _LONGEST_DATELINE or _compiled(_DATELINE).search(f"{text[:start]}\0{text[end : end + 24]}"):
                 offer(distance + _UNNAMED + len(text) // 20, Moment(day), label)
             after = end

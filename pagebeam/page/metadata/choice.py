@@ -1,20 +1,19 @@
-"""The choice among what a page states and what it shows."""
+"""The choice among what a page declares and what it shows."""
 
-from collections.abc import Sequence
 from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from pagebeam.page.chrome.rules import Rules
-from pagebeam.page.layout.blocks import Layout
-from pagebeam.page.layout.names import AUTHOR, DATE
-from pagebeam.page.layout.ranges import Mask, where
+from pagebeam.page.kernels.rows import NONE
 from pagebeam.page.metadata.authors import given_name_first, stated_names
-from pagebeam.page.metadata.bylines import shown_authors, shown_dates
+from pagebeam.page.metadata.bylines import visible_authors, visible_dates
+from pagebeam.page.metadata.candidates import END, FAR
 from pagebeam.page.metadata.dates import Moment, date_in_url, read_moment
-from pagebeam.page.metadata.declared import CITATION_RANK, Stated, plain
+from pagebeam.page.metadata.declared import CITATION_RANK, Declared, plain
 from pagebeam.page.metadata.titles import Site, choose_title
-from pagebeam.page.metadata.visible import END, FAR, Shown
+from pagebeam.page.metadata.visible import Visible
+from pagebeam.page.scan.scan import Scan
+from pagebeam.page.scan.traits import TITLE
 from pagebeam.page.urls import Base
 
 _CLOSE = 10  # a distance at which a byline can be nothing but the page's own
@@ -22,89 +21,81 @@ _UTC = ("Z", "+00:00", "+0000")
 _DOMAINS_OF_ANY_LAND = ("us", "io", "co", "ai", "tv", "me", "fm", "ca", "ph")
 
 
-class _StatedAuthors(NamedTuple):
+class _DeclaredAuthors(NamedTuple):
     is_sure: bool
     names: list[str]
 
 
-class _StatedDates(NamedTuple):
+class _DeclaredDates(NamedTuple):
     is_sure: bool
     published: Moment | None
     modified: Moment | None
 
 
-def choose_metadata(
-    layout: Layout, rules: Rules, content: Mask, stated: Sequence[Stated], bases: Sequence[Base]
-) -> list[dict[str, Any]]:
-    """The fields of `Metadata` for each page, but for its language."""
-    sites = [Site(own.site_names, base.host) for own, base in zip(stated, bases, strict=True)]
-    names = list(map(_stated_authors, stated, sites))
-    dates = list(map(_stated_dates, stated, bases))
-    shown = Shown(layout, rules, content, [not own.is_sure for own in names], [not own.is_sure for own in dates])
-    blocks = rules.headlines[rules.headlines >= 0]
-    h1s = layout.blocks_in(where(layout.elements.named({"h1"})))[blocks].tolist()
-    headlines = dict(zip(layout.page_of[blocks].tolist(), zip(layout.texts(blocks), h1s, strict=True), strict=True))
-    pages = []
-    for page, (own, base, site) in enumerate(zip(stated, bases, sites, strict=True)):
-        headline, is_h1 = headlines.get(page, ("", False))
-        is_sure, published, modified = dates[page]
-        if not is_sure:
-            published, modified = _dates(own, dates[page], shown, page, base)
-        is_sure, authors = names[page]
-        if not is_sure:
-            authors = _authors(own, authors, shown, page, site, bool(published or modified))
-        pages.append(
-            {
-                "canonical_url": _canonical_url(own, base),
-                "title": choose_title(own.titles, " ".join(headline.split()), is_h1, site) or None,
-                "description": own.description,
-                "authors": authors,
-                "published": published and published.day,
-                "published_at": published and published.at,
-                "modified": modified and modified.day,
-                "og_type": own.first("og_type"),
-                "site_name": next(iter(own.site_names), None),
-                "robots": _robots(own),
-            }
-        )
-    return pages
+def choose_metadata(scan: Scan, headline: int, declared: Declared, base: Base) -> dict[str, Any]:
+    """Return the fields of `Metadata` for a judged page, but for its language. `headline` is a block, or NONE."""
+    site = Site(declared.site_names, base.host)
+    names, dates = _declared_authors(declared, site), _declared_dates(declared, base)
+    authors, published, modified = names.names, dates.published, dates.modified
+    if not (names.is_sure and dates.is_sure):
+        visible = Visible(scan, headline, not names.is_sure, not dates.is_sure)
+        if not dates.is_sure:
+            published, modified = _dates(declared, dates, visible, base)
+        if not names.is_sure:
+            authors = _authors(declared, authors, visible, site, bool(published or modified))
+    heading, is_h1 = "", False
+    if headline != NONE:
+        block = scan.blocks[headline]
+        heading, is_h1 = " ".join(scan.text_of(block).split()), scan.elements[block.holder].within & TITLE != 0
+    return {
+        "canonical_url": _canonical_url(declared, base),
+        "title": choose_title(declared.titles, heading, is_h1, site) or None,
+        "description": declared.description,
+        "authors": authors,
+        "published": published and published.day,
+        "published_at": published and published.at,
+        "modified": modified and modified.day,
+        "og_type": declared.first("og_type"),
+        "site_name": next(iter(declared.site_names), None),
+        "robots": _robots(declared),
+    }
 
 
-def _canonical_url(stated: Stated, base: Base) -> str | None:
-    for href in stated.values("canonical"):
+def _canonical_url(declared: Declared, base: Base) -> str | None:
+    for href in declared.values("canonical"):
         if (url := base.resolve(href)) and url.startswith(("http://", "https://")):
             return url
     return base.url
 
 
-def _robots(stated: Stated) -> list[str]:
-    if "robots" not in stated.facts:
+def _robots(declared: Declared) -> list[str]:
+    if "robots" not in declared.facts:
         return []
-    rules = ",".join(map(plain, stated.values("robots"))).lower().replace(";", ",").split(",")
+    rules = ",".join(map(plain, declared.values("robots"))).lower().replace(";", ",").split(",")
     # Some sites part rules by spaces alone; only a date may hold spaces.
     rules = [rule.strip().replace(": ", ":", 1) for rule in rules]
     parted = [[rule] if rule.startswith("unavailable_after") else rule.split() for rule in rules]
     return list(dict.fromkeys(chain.from_iterable(parted)))
 
 
-def _stated_authors(stated: Stated, site: Site) -> _StatedAuthors:
+def _declared_authors(declared: Declared, site: Site) -> _DeclaredAuthors:
     """A person's full name is sure; an account's name or the site's own is not."""
     doubtful: list[str] = []
-    for rank, values in groupby(stated.facts.get("author", ()), itemgetter(0)):
+    for rank, values in groupby(declared.facts.get("author", ()), itemgetter(0)):
         texts = [plain(value) for _, value in values]
         names = stated_names(map(given_name_first, texts) if rank == CITATION_RANK else texts)
         others = [name for name in names if not site.is_named(name)]
         if any(" " in name or not name.isascii() for name in others):
-            return _StatedAuthors(True, others)
+            return _DeclaredAuthors(True, others)
         doubtful = names if others else doubtful or names
         if others:
             break
-    return _StatedAuthors(False, doubtful)
+    return _DeclaredAuthors(False, doubtful)
 
 
-def _authors(stated: Stated, doubtful: list[str], shown: Shown, page: int, site: Site, is_dated: bool) -> list[str]:
-    """A byline, then the stated names that are in doubt."""
-    byline = shown_authors(shown, page)
+def _authors(declared: Declared, doubtful: list[str], visible: Visible, site: Site, is_dated: bool) -> list[str]:
+    """A byline, then the declared names that are in doubt."""
+    byline = visible_authors(visible)
     if byline and doubtful:
         is_site, is_full = site.is_named(doubtful[0]), " " in byline.names[0]
         is_better = is_site or is_full if byline.distance < _CLOSE else is_site and is_full and byline.distance < FAR
@@ -112,13 +103,13 @@ def _authors(stated: Stated, doubtful: list[str], shown: Shown, page: int, site:
     if byline and byline.distance < (FAR + 1 if is_dated else _CLOSE):
         return byline.names
     return doubtful or stated_names(
-        map(plain, _microdata(stated, "microdata_author", shown.bare_replies[AUTHOR][page])[:1])
+        map(plain, _microdata(declared, "microdata_author", visible.replies_without_author)[:1])
     )
 
 
-def _microdata(stated: Stated, fact: str, replies: int) -> list[str]:
+def _microdata(declared: Declared, fact: str, replies: int) -> list[str]:
     """A `<meta>` element has lost its place in the tree. The first is the page's own if the replies cannot have all."""
-    values = stated.values(fact)
+    values = declared.values(fact)
     return values if len(values) > replies else []
 
 
@@ -129,38 +120,38 @@ def _first_moment(values: list[str], month_first: bool | None) -> Moment | None:
     return None
 
 
-def _stated_dates(stated: Stated, base: Base) -> _StatedDates:
-    month_first = _writes_month_first(stated, base.host)
-    values = stated.values("published")
+def _declared_dates(declared: Declared, base: Base) -> _DeclaredDates:
+    month_first = _writes_month_first(declared, base.host)
+    values = declared.values("published")
     published = _first_moment(values, month_first)
-    modified = _first_moment(stated.values("modified"), month_first)
+    modified = _first_moment(declared.values("modified"), month_first)
     # A date in words is often that of the site's last build.
     if not published or values[0][:1].isalpha():
-        return _StatedDates(False, published, modified)
-    return _StatedDates(True, _in_own_zone(published, base) if values[0].endswith(_UTC) else published, modified)
+        return _DeclaredDates(False, published, modified)
+    return _DeclaredDates(True, _in_own_zone(published, base) if values[0].endswith(_UTC) else published, modified)
 
 
 def _dates(
-    stated: Stated, doubtful: _StatedDates, shown: Shown, page: int, base: Base
+    declared: Declared, doubtful: _DeclaredDates, visible: Visible, base: Base
 ) -> tuple[Moment | None, Moment | None]:
     """When the page was published, and when it was modified."""
     _, published, modified = doubtful
-    month_first = _writes_month_first(stated, base.host)
-    first, update = shown_dates(shown, page, month_first)
+    month_first = _writes_month_first(declared, base.host)
+    first, update = visible_dates(visible, month_first)
     modified = modified or (update.moment if update else None)
     if published:
         is_better = first and first.distance < _CLOSE and not published.at
         return first.moment if first and is_better else published, modified
 
     in_url = date_in_url(base.url or "")
-    values = _microdata(stated, "microdata_published", shown.bare_replies[DATE][page])
+    values = _microdata(declared, "microdata_published", visible.replies_without_date)
     micro = list(filter(None, (read_moment(value, month_first) for value in values)))
     ranked = (
         # Replies come later than what they reply to; teasers come in any order.
         micro[0] if micro and all(micro[0].day <= other.day for other in micro) else None,
         first.moment if first and first.distance < END else None,
         Moment(in_url) if in_url else None,
-        _first_moment(stated.values("dated"), month_first),
+        _first_moment(declared.values("dated"), month_first),
         first.moment if first else None,
         # A dateline that only says "updated" dates the text as it stands.
         update.moment if update and update.distance < END else None,
@@ -177,11 +168,11 @@ def _in_own_zone(moment: Moment, base: Base) -> Moment:
     return moment
 
 
-def _writes_month_first(stated: Stated, host: str | None) -> bool | None:
+def _writes_month_first(declared: Declared, host: str | None) -> bool | None:
     """Whether 3/4/2021 is in March; None where neither the language nor the country's domain tells."""
-    language, domain = (stated.language or "").lower().replace("_", "-"), (host or "").rpartition(".")[2]
+    language, domain = (declared.language or "").lower().replace("_", "-"), (host or "").rpartition(".")[2]
     if language not in ("", "en", "en-us") or (len(domain) == 2 and domain not in _DOMAINS_OF_ANY_LAND):
         return False
-    if stated.titles and len(stated.titles[0].encode()) > 1.5 * len(stated.titles[0]):
+    if declared.titles and len(declared.titles[0].encode()) > 1.5 * len(declared.titles[0]):
         return False  # templates say "en" whatever script the text is in
     return True if language else None

@@ -7,6 +7,8 @@ from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
+from pagebeam.time_zones import ZONE_MINUTES
+
 # English, German, French, Spanish, Portuguese, Italian, Dutch, the Nordic languages, Polish, Czech, Romanian, Turkish,
 # Indonesian, Finnish, Hungarian, Russian, Ukrainian, Greek, Arabic and Hindi, in the forms that a date takes.
 _MONTHS = (
@@ -36,7 +38,6 @@ _MONTHS = (
 )
 MONTH_NUMBERS = {name: number for number, names in enumerate(_MONTHS, 1) for name in names.split()}
 MONTH_NUMBERS |= {name.upper().lower(): number for name, number in MONTH_NUMBERS.items()}  # Turkish loses its ı so
-_ZONES = {"z": 0, "utc": 0, "gmt": 0, "est": -5, "edt": -4, "pst": -8, "pdt": -7, "cet": 1, "cest": 2}
 # Dates outside these are the defaults of empty fields. So is the epoch, in any zone.
 _FIRST_YEAR, _LAST_YEAR = 1900, 2099
 _EPOCH = (date(1969, 12, 31), date(1970, 1, 1))
@@ -141,9 +142,9 @@ def _time_on(day: date, text: str) -> datetime | None:
     if not (match := _compiled(_TIME).match(text)):
         return None
     hour, minute, second, half, sign, zone_hours, zone_minutes, zone = match.groups("")
-    if not sign and zone.lower() not in _ZONES:
+    if not sign and zone.lower() not in ZONE_MINUTES:
         return None
-    offset = int(sign + "1") * (int(zone_hours) * 60 + int(zone_minutes or 0)) if sign else 60 * _ZONES[zone.lower()]
+    offset = int(sign + "1") * (int(zone_hours) * 60 + int(zone_minutes or 0)) if sign else ZONE_MINUTES[zone.lower()]
     hours = int(hour) % 12 + 12 * (half.lower() == "pm") if half else int(hour)
     try:
         return datetime.combine(day, time(hours, int(minute), int(second or 0)), UTC) - timedelta(minutes=offset)

@@ -5,16 +5,12 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from operator import itemgetter
 
-from selectolax.lexbor import LexborNode
-
 from pagebeam.html.entities import decode_entities
-from pagebeam.html.tags import tag_id
 from pagebeam.page.metadata.linked_data import read_linked_data
 from pagebeam.page.metadata.titles import LONGEST_TITLE, Site, site_names
+from pagebeam.page.scan.declarations import NAME_END, Declarations
 
-MetaKey = tuple[str | None, str | None, str | None]  # property, name and itemprop
-
-# The names under which each fact is stated, the most trusted first. `work.`, `page.`, `media.` and `site.` are nodes of
+# The names under which each fact is declared, the best first. `work.`, `page.`, `media.` and `site.` are nodes of
 # JSON-LD, `@` marks microdata, `<>` an element, and `*date` any name like `_ANY_DATE`. The rest name `<meta>` elements.
 SOURCES = {
     "title": "work.headline og:title twitter:title <title> page.headline work.name",
@@ -43,9 +39,8 @@ SOURCES = {
 _FACTS = {name: (rank, fact) for fact, names in SOURCES.items() for rank, name in enumerate(names.split())}
 _TITLE_RANK, _OG_TITLE_RANK = _FACTS["<title>"][0], _FACTS["og:title"][0]
 CITATION_RANK = _FACTS["citation_author"][0]
-_KNOWN: dict[MetaKey, list[tuple[int, str]]] = {}
+_KNOWN: dict[str, list[tuple[int, str]]] = {}
 _MOST_KEYS, _LONGEST_KEY = 4096, 100
-_META, _LINK, _SCRIPT, _TITLE, _BASE = map(tag_id, ("meta", "link", "script", "title", "base"))
 _LONGEST_VALUE = 4000
 _MOST_VALUES = 400
 _RANK, _VALUE = itemgetter(0), itemgetter(1)
@@ -56,8 +51,8 @@ _INLINE_TAG = r"(?i)</?(?:a|b|i|p|em|br|strong|span|sup|sub)(?: [^<>]*+)?/?>"
 
 
 @dataclass(slots=True)
-class Stated:
-    """The declarations of one page, with no reference to its tree.
+class Declared:
+    """The declarations of one page.
 
     `titles` are without the site's name, as far as the page tells it.
     `facts` has the values of each key of `SOURCES`, with the rank of their source, the most trusted first.
@@ -84,7 +79,7 @@ class Stated:
 
 
 def plain(value: str) -> str:
-    r"""A stated value as one line of text. Templates often escape a value twice, or leave markup in it.
+    r"""A declared value as one line of text. Templates often escape a value twice, or leave markup in it.
 
     >>> plain(" Fish &amp;amp;\n<em>chips</em> \ud83d")
     'Fish & chips �'
@@ -99,49 +94,36 @@ def plain(value: str) -> str:
     return " ".join(value.replace("\0", "").split()).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _sources(key: MetaKey) -> list[tuple[int, str]]:
-    """The ranks and facts that a `<meta>` element stands for. Those of short keys are kept in `_KNOWN`."""
-    properties, names, itemprops = ((attribute or "")[:_LONGEST_KEY].lower().split() for attribute in key)
-    named = [name if name in _FACTS else "*date" * bool(re.search(_ANY_DATE, name)) for name in properties + names]
+def _sources(names: str) -> list[tuple[int, str]]:
+    """Return the ranks and facts that a `<meta>` element with these names stands for. Short ones go into `_KNOWN`."""
+    properties, plain_names, itemprops = (name[:_LONGEST_KEY].lower().split() for name in names.split(NAME_END)[:3])
+    named = [
+        name if name in _FACTS else "*date" * bool(re.search(_ANY_DATE, name)) for name in properties + plain_names
+    ]
     sources = [_FACTS[name] for name in {*named, *(f"@{name}" for name in itemprops)} if name in _FACTS]
     if len(_KNOWN) >= _MOST_KEYS:
         _KNOWN.clear()
-    if sum(map(len, filter(None, key))) < _LONGEST_KEY:
-        _KNOWN[key] = sources
+    if len(names) < _LONGEST_KEY:
+        _KNOWN[names] = sources
     return sources
 
 
-def read_stated(root: LexborNode, declarations: list[LexborNode]) -> Stated:
-    """Read the `<title>`, `<base>`, `<meta>`, `<link>` and `<script>` elements of a page."""
+def read_declared(found: Declarations) -> Declared:
+    """Sort what a page declares into facts."""
     facts: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
-    scripts, canonical, base_href = [], None, None
-    # A page has about eighty of these, so the loop is flat and asks each node as little as it can.
-    for node in declarations:
-        tag = node.tag_id
-        if tag == _SCRIPT:
-            if node.first_child is not None and (kind := node.attributes.get("type")) and "ld+json" in kind.lower():
-                scripts.append(node.text())
-        elif tag == _META:
-            attributes = node.attributes
-            key = attributes.get("property"), attributes.get("name"), attributes.get("itemprop")
-            if (sources := _KNOWN.get(key)) is None:
-                sources = _sources(key)
-            if sources and (value := attributes.get("content")):
-                for rank, fact in sources:
-                    facts[fact].append((rank, value))
-        elif tag == _LINK:
-            if not canonical and (kind := node.attrs.get("rel")) and "canonical" in kind.lower():
-                canonical = node.attributes.get("href")
-        elif tag == _TITLE:
-            facts["title"].append((_TITLE_RANK, node.text()))
-        elif tag == _BASE and base_href is None:
-            base_href = node.attributes.get("href")
-    if canonical:
-        facts["canonical"].append((0, canonical))
+    for names, value in found.metas:
+        if (sources := _KNOWN.get(names)) is None:
+            sources = _sources(names)
+        for rank, fact in sources:
+            facts[fact].append((rank, value))
+    for title in found.titles:
+        facts["title"].append((_TITLE_RANK, title))
+    if found.canonical:
+        facts["canonical"].append((0, found.canonical))
     types: list[str] = []
-    if scripts:
+    if found.linked_data:
         titles = " ".join([value for rank, value in facts["title"] if rank in (_TITLE_RANK, _OG_TITLE_RANK)])
-        types, linked = read_linked_data(scripts, titles[:_LONGEST_VALUE])
+        types, linked = read_linked_data(found.linked_data, titles[:_LONGEST_VALUE])
         for name, value in linked:
             if name in _FACTS:
                 rank, fact = _FACTS[name]
@@ -151,16 +133,16 @@ def read_stated(root: LexborNode, declarations: list[LexborNode]) -> Stated:
             values.sort(key=_RANK)
             del values[_MOST_VALUES:]
 
-    stated = Stated([], None, types, base_href, root.attributes.get("lang"), [], facts)
-    stated.site_names, stated.titles = _names_and_titles(stated)
-    stated.description = stated.first("description")
-    types[:0] = stated.values("og_type")[:1]
-    return stated
+    declared = Declared([], None, types, found.base_href, found.language, [], facts)
+    declared.site_names, declared.titles = _names_and_titles(declared)
+    declared.description = declared.first("description")
+    types[:0] = declared.values("og_type")[:1]
+    return declared
 
 
-def _names_and_titles(stated: Stated) -> tuple[list[str], list[str]]:
-    titles = [plain(title)[:LONGEST_TITLE] for title in dict.fromkeys(stated.values("title")[:8])]
-    names = site_names(list(map(plain, dict.fromkeys(stated.values("site")[:4]))), titles)
-    address = next(iter(stated.values("canonical")), "")
+def _names_and_titles(declared: Declared) -> tuple[list[str], list[str]]:
+    titles = [plain(title)[:LONGEST_TITLE] for title in dict.fromkeys(declared.values("title")[:8])]
+    names = site_names(list(map(plain, dict.fromkeys(declared.values("site")[:4]))), titles)
+    address = next(iter(declared.values("canonical")), "")
     site = Site(names, address.partition("//")[2].partition("/")[0])
     return names, list(dict.fromkeys(filter(None, map(site.strip, titles))))

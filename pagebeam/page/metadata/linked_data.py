@@ -37,10 +37,10 @@ _SALVAGE = (
 )
 
 
-def read_linked_data(scripts: Iterable[str], titles: str) -> tuple[list[str], list[tuple[str, str]]]:
+def read_linked_data(scripts: Iterable[bytes], titles: str) -> tuple[list[str], list[tuple[str, str]]]:
     """The type of each top node, and the facts as (`role.property`, text). `titles` are the page's other titles.
 
-    >>> read_linked_data(['{"@type": "Article", "author": [{"name": "Nora Quill"},],}'], "")
+    >>> read_linked_data([b'{"@type": "Article", "author": [{"name": "Nora Quill"},],}'], "")
     (['Article'], [('work.author', 'Nora Quill')])
     """
     nodes = list(islice((node for script in scripts for node in _top_nodes(_load(script), 3)), _MOST_NODES))
@@ -78,11 +78,11 @@ def _role(kind: str) -> str | None:
     return next((role for role, endings in _ROLES.items() if kind.lower().endswith(endings)), None)
 
 
-def _load(script: str) -> Any:
+def _load(script: bytes) -> Any:
     try:
         return orjson.loads(script)
     except orjson.JSONDecodeError:
-        return _load_broken(script)
+        return _load_broken(script.decode())
 
 
 def _load_broken(script: str) -> Any:

@@ -1,156 +1,267 @@
-"""The numbers that describe each block and each group. Training and the product both read pages through this."""
+"""The numbers that describe each leaf and each group. Training and the product both read pages through this.
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+A feature is a row of a matrix that has a column for each leaf or group. Its values are whole numbers of `1 / ONE`.
+"""
+
+import math
 
 import numpy as np
 
-from pagebeam.page.chrome.rules import Rules
-from pagebeam.page.draft import Draft
-from pagebeam.page.layout.blocks import Layout
-from pagebeam.page.layout.keys import Keys, hashed
-from pagebeam.page.layout.ranges import Floats, Ints, Mask, heads, running, sums, where
-from pagebeam.page.layout.shapes import Shapes
-from pagebeam.page.layout.words import Words
-from pagebeam.page.model.lettering import read_lettering
-from pagebeam.page.model.outline import Outline, Tree
-from pagebeam.page.model.tokens import TAG_KEYS, read_tokens
+from pagebeam.page.kernels.builtins import nearest_whole
+from pagebeam.page.kernels.registry import helper, kernel
+from pagebeam.page.kernels.rows import NONE, Ints, Matrix, Rows, row
+from pagebeam.page.model.graph import Group, Leaf, Position, headline_leaf
+from pagebeam.page.model.text_stats import IDEOGRAPHS, OTHER, SPACES, count_classes, read_ending
+from pagebeam.page.scan.keys import first_slot
+from pagebeam.page.scan.tables import START, Block, Container, Element, Token
+from pagebeam.page.scan.traits import LINK
+
+ONE = 64
+LEAF_FEATURES, GROUP_FEATURES = 46, 29
 
 _PARAGRAPH = 80  # letters outside links
-_LEAD = 40  # bytes of the description that are looked for
+_LOG_SCALE = 0.4 * ONE
+_LOGARITHMS = np.rint(np.log1p(np.arange(1024)) * _LOG_SCALE).astype(np.int64)
+_TEXT_FEATURES = OTHER - SPACES + 2
+# Kinds of likeness, which share one table.
+_SAME_TEXT, _SAME_TAGS, _SAME_NAMES, _SAME_GROUP_NAMES = range(4)
 
 
-class Features(NamedTuple):
-    """A row for each block and each group, the words of their bags, and how they hang together."""
+@row
+class Alike:
+    """A slot of a hash table: the leaves or groups that have one key, and the sum of a measure of theirs."""
 
-    blocks: Floats
-    groups: Floats
-    words: Words
-    tree: Tree
-
-
-def describe(layout: Layout, shapes: Shapes, rules: Rules, drafts: Sequence[Draft], seen: Mask) -> Features:
-    """Describe the `seen` blocks, of which there is at least one. This is long and flat because it is a list."""
-    outline = Outline(layout, seen)
-    elements, blocks, page_of = layout.elements, outline.blocks, outline.page_of
-    lettering = read_lettering(layout.text, layout.starts[blocks], layout.ends[blocks])
-    lengths, levels, likely = lettering.lengths, shapes.levels[blocks], rules.likely[blocks]
-    tree = outline.tree(lengths, levels > 0, rules.headlines)
-    order, starts, ends = np.arange(len(blocks)), tree.firsts[tree.roots], tree.lasts[tree.roots]
-    headline, has_headline = tree.headlines, (rules.headlines >= 0)[page_of]
-    lead = _leads(layout, outline, drafts)[page_of]
-
-    prose = lengths * layout.prose[blocks] // layout.sizes[blocks]
-    long_prose = prose * ((prose >= _PARAGRAPH) & ~likely)
-    before, long_before = running(prose), running(long_prose)
-    all_prose, all_long = before[ends] - before[starts] + 1, long_before[ends] - long_before[starts] + 1
-
-    first_tags, last_tags = layout.first_tags[blocks], layout.last_tags[blocks]
-    last_gaps = np.where(order > starts, np.roll(last_tags, 1), elements.opens[elements.roots[page_of]])
-    next_gaps = np.where(order + 1 < ends, np.roll(first_tags, -1), last_tags)
-    images, links = (_before_tag(layout, chosen) for chosen in (where(elements.named({"img"})), layout.links))
-    tag_paths, name_paths = _paths(layout)
-    depths = outline.nesting.levels
-    copies, is_first_copy, _ = _alike(lettering.prints, page_of, prose)
-    same_tags, _, same_tags_prose = _alike(tag_paths[first_tags], page_of, long_prose)
-    same_names, _, same_names_prose = _alike(name_paths[first_tags], page_of, prose)
-
-    block_counts = (
-        *(lengths, prose, copies - 1, same_tags, same_names, same_names_prose // same_names),
-        *(links[last_tags] - links[first_tags], last_tags - first_tags, images[last_tags] - images[first_tags]),
-        *(first_tags - last_gaps, next_gaps - last_tags, images[first_tags] - images[last_gaps]),
-        *(np.maximum(order - headline, 0), np.maximum(headline - order, 0), ends - order - 1),
-        abs(before[order] - before[headline]) // 50,
-        (blocks - np.roll(blocks, 1) - 1) * (order > starts),
-        depths[tree.homes],
-    )
-    block_shares = (
-        *(lettering.shares * 4).clip(0, 2),
-        *(prose / lengths, np.minimum(lengths, 600) / 300, lettering.ends_sentence, ~is_first_copy, likely),
-        *(lettering.trails_off, layout.in_link[layout.tags[blocks]]),
-        *(levels > 0, levels == 1, shapes.rows[blocks] >= 0, shapes.items[blocks] >= 0, layout.is_code[blocks]),
-        *((order == headline) & has_headline, (order < headline), order == lead, order < lead, has_headline),
-        *((order - starts) / (ends - starts), (long_before[order] - long_before[starts]) / all_long),
-        *(prose / all_prose, same_tags_prose / all_long, same_names_prose / all_prose),
-    )
-
-    firsts, lasts, parents = tree.firsts, tree.lasts, tree.parents
-    opens, closes = elements.opens[outline.outermost], elements.closes[outline.outermost]
-    size, own, own_long = sums(lengths, firsts, lasts), before[lasts] - before[firsts], sums(long_prose, firsts, lasts)
-    groups, count, mine = len(firsts), lasts - firsts, headline[firsts]
-    direct = np.bincount(tree.homes, long_prose, groups)
-    kin, _, kin_prose = _alike(name_paths[opens], page_of[firsts], own)
-    group_counts = (
-        *(size // 20, count, own // count, depths, kin - 1, np.bincount(parents, minlength=groups)),
-        *(np.bincount(tree.homes, minlength=groups), sums(levels > 0, firsts, lasts), (closes - opens) // count),
-        *(links[closes] - links[opens], images[closes] - images[opens], sums(long_prose > 0, firsts, lasts)),
-        *(np.maximum(firsts - mine, 0), np.maximum(mine - lasts + 1, 0)),
-        layout.lasts[outline.outermost] - layout.firsts[outline.outermost] - count,
-    )
-    group_shares = (
-        *(own / size, own / all_prose[firsts], own_long / all_long[firsts], own / (own[parents] + 1), own_long / size),
-        *(
-            direct / all_long[firsts],
-            direct / size,
-            np.minimum(kin_prose / all_prose[firsts], 1),
-            own / (kin_prose + 1),
-        ),
-        (long_before[firsts] - long_before[starts[firsts]]) / all_long[firsts],
-        (firsts <= mine) & (mine < lasts) & has_headline[firsts],
-        (firsts <= lead[firsts]) & (lead[firsts] < lasts),
-        sums(copies > 1, firsts, lasts) / count,
-        depths == 0,
-    )
-    words = read_tokens(layout, outline, lettering.tails, drafts)
-    return Features(_rows(block_counts, block_shares), _rows(group_counts, group_shares), words, tree)
+    key: int
+    count: int
+    total: int
 
 
-def _rows(counts: Sequence[Any], shares: Sequence[Any]) -> Floats:
-    """Counts go on a logarithmic scale."""
-    columns = np.array((*counts, *shares), np.float32)
-    logged = columns[: len(counts)]
-    logged += 1
-    np.log(logged, out=logged)
-    logged *= 0.4
-    return columns.T
+@helper
+def _alike(table: Rows[Alike], kind: int, key: int) -> int:
+    """Return the slot of those that are alike in one way."""
+    key = 4 * key + kind + 1
+    slot = first_slot(key, len(table))
+    while table[slot].key != key and table[slot].key != 0:
+        slot = slot + 1 & len(table) - 1
+    table[slot].key = key
+    return slot
 
 
-def _before_tag(layout: Layout, chosen: Ints) -> Ints:
-    """How many of the chosen elements open before each tag."""
-    opens = layout.elements.opens[chosen]
-    return np.arange(len(opens) + 1).repeat(np.diff(opens, prepend=-1, append=len(layout.elements.tag_starts)))
+@helper
+def _count_alike(table: Rows[Alike], kind: int, key: int, measure: int) -> int:
+    alike = table[_alike(table, kind, key)]
+    alike.count, alike.total = alike.count + 1, alike.total + measure
+    return alike.count
 
 
-def _paths(layout: Layout) -> list[Keys]:
-    """For each tag, numbers that stand for the tags, and for the tags and names, of all elements open after it."""
-    elements = layout.elements
-    tags = hashed(TAG_KEYS, 40)[elements.codes] * (2 * elements.depths + 1)
-    paths = []
-    for numbers in (tags, tags + layout.names.prints):
-        steps = np.zeros(len(elements.tag_starts), np.intp)
-        steps[elements.opens] = numbers
-        steps[elements.closes] -= numbers
-        paths.append(steps.cumsum().view(np.uint64))
-    return paths
+@helper
+def _logarithm(count: int) -> float:
+    return float(_LOGARITHMS[count]) if count < len(_LOGARITHMS) else nearest_whole(math.log(count + 1) * _LOG_SCALE)
 
 
-def _alike(keys: Keys, page_of: Ints, weights: Ints) -> tuple[Ints, Mask, Ints]:
-    """Among the entries of a page that share a key: how many they are, which is the first, and their whole weight."""
-    # Page, key and place in one number, as sorting numbers is much faster than sorting by them.
-    packed = np.sort(page_of << 50 | hashed(keys, 26) << 24 | np.arange(len(keys)))
-    order, is_first = packed & (1 << 24) - 1, heads(packed >> 24)
-    classes, firsts = np.empty_like(order), np.zeros(len(keys), np.bool_)
-    classes[order], firsts[order] = is_first.cumsum(), is_first
-    return np.bincount(classes)[classes], firsts, np.bincount(classes, weights).astype(np.intp)[classes]
+@helper
+def _context(block: Block, elements: Rows[Element], tokens: Rows[Token]) -> int:
+    """Return the element that is open where a block starts."""
+    boundary = tokens[block.start_token]
+    element = elements[boundary.element]
+    return boundary.element if boundary.kind == START and element.end_token > block.start_token + 1 else element.parent
 
 
-def _leads(layout: Layout, outline: Outline, drafts: Sequence[Draft]) -> Ints:
-    """For each page, the block in which its description starts, or -1."""
-    text, starts = layout.text.tobytes(), layout.starts[outline.blocks]
-    bounds = np.append(layout.open_places[layout.elements.roots[:-1]], len(text)).tolist()
-    leads = [(draft.stated.description or "").encode(errors="ignore")[:_LEAD] for draft in drafts]
-    found = np.array(
-        [text.find(lead, *bounds[p : p + 2]) if len(lead) == _LEAD else -1 for p, lead in enumerate(leads)]
-    )
-    blocks = starts.searchsorted(found, "right") - 1
-    return np.where(blocks >= outline.pages[:-1], blocks, -1)
+@kernel
+def measure_leaves(
+    text: bytes,
+    elements: Rows[Element],
+    tokens: Rows[Token],
+    blocks: Rows[Block],
+    positions: Rows[Position],
+    leaves: Rows[Leaf],
+    groups: Rows[Group],
+    alike: Rows[Alike],
+    counts: Ints,
+    features: Matrix,
+) -> None:
+    """Write the features of each leaf's own text, and make the sums and counts that the other features need."""
+    for index in range(len(leaves) - 1):
+        leaf, block = leaves[index], blocks[leaves[index].block]
+        letters, leaf.length, leaf.text_hash = count_classes(text, block.start, block.end, counts)
+        for feature in range(OTHER - SPACES):
+            count = counts[SPACES + feature] + (counts[IDEOGRAPHS] / 2 if feature == 0 else 0.0)
+            features[feature, index] = nearest_whole(min(4 * count / letters, 2.0) * ONE)
+        ends_sentence, trails_off = read_ending(text, block.start, block.end)
+        features[_TEXT_FEATURES - 2, index], features[_TEXT_FEATURES - 1, index] = ONE * ends_sentence, ONE * trails_off
+
+        leaf.prose = leaf.length * block.prose // block.size
+        leaf.long_prose = leaf.prose if leaf.prose >= _PARAGRAPH and not block.is_likely else 0
+        groups[leaf.home].own_leaves += 1
+        groups[leaf.home].own_long_prose += leaf.long_prose
+        context = positions[_context(block, elements, tokens)]
+        leaf.is_first_copy = _count_alike(alike, _SAME_TEXT, leaf.text_hash, 0) == 1
+        _count_alike(alike, _SAME_TAGS, context.tag_path, leaf.long_prose)
+        _count_alike(alike, _SAME_NAMES, context.name_path, leaf.prose)
+
+    for index in range(len(leaves) - 1):
+        leaf, following = leaves[index], leaves[index + 1]
+        leaf.copies = alike[_alike(alike, _SAME_TEXT, leaf.text_hash)].count
+        following.length_before = leaf.length_before + leaf.length
+        following.prose_before = leaf.prose_before + leaf.prose
+        following.long_prose_before = leaf.long_prose_before + leaf.long_prose
+        following.paragraphs_before = leaf.paragraphs_before + (leaf.long_prose > 0)
+        following.headings_before = leaf.headings_before + (blocks[leaf.block].level > 0)
+        following.copies_before = leaf.copies_before + (leaf.copies > 1)
+    for group in groups:
+        prose = leaves[group.end].prose_before - leaves[group.first].prose_before
+        _count_alike(alike, _SAME_GROUP_NAMES, positions[group.element].name_path, prose)
+
+
+@kernel
+def describe_leaves(
+    elements: Rows[Element],
+    tokens: Rows[Token],
+    blocks: Rows[Block],
+    containers: Rows[Container],
+    positions: Rows[Position],
+    leaves: Rows[Leaf],
+    groups: Rows[Group],
+    alike: Rows[Alike],
+    headline: int,
+    lead: int,
+    features: Matrix,
+) -> None:
+    """Write the rest of each leaf's features. `lead` is the leaf in which the page's description starts, or NONE."""
+    count = len(leaves) - 1
+    top = headline_leaf(blocks, headline, count)
+    all_prose, all_long_prose = leaves[count].prose_before + 1, leaves[count].long_prose_before + 1
+    for index in range(count):
+        leaf, block = leaves[index], blocks[leaves[index].block]
+        previous = leaves[max(index - 1, 0)].block
+        start, end = tokens[block.start_token], tokens[block.end_token]
+        gap_start = tokens[blocks[previous].end_token if index else 0]
+        gap_end = tokens[blocks[leaves[index + 1].block].start_token if index + 1 < count else block.end_token]
+        at_start, at_end = positions[start.elements_before], positions[end.elements_before]
+        context = positions[_context(block, elements, tokens)]
+        same_tags = alike[_alike(alike, _SAME_TAGS, context.tag_path)]
+        same_names = alike[_alike(alike, _SAME_NAMES, context.name_path)]
+
+        counts = (
+            leaf.length,
+            leaf.prose,
+            leaf.copies - 1,
+            same_tags.count,
+            same_names.count,
+            same_names.total // same_names.count,
+            at_end.links_before - at_start.links_before,
+            end.tags_before - start.tags_before,
+            at_end.images_before - at_start.images_before,
+            start.tags_before - gap_start.tags_before,
+            gap_end.tags_before - end.tags_before,
+            at_start.images_before - positions[gap_start.elements_before].images_before,
+            max(index - top, 0),
+            max(top - index, 0),
+            count - index - 1,
+            abs(leaf.prose_before - leaves[top].prose_before) // 50,
+            max(leaf.block - previous - 1, 0),
+            groups[leaf.home].depth,
+        )
+        shares = (
+            leaf.prose / leaf.length,
+            min(leaf.length, 600) / 300,
+            index / count,
+            leaf.long_prose_before / all_long_prose,
+            leaf.prose / all_prose,
+            same_tags.total / all_long_prose,
+            same_names.total / all_prose,
+        )
+        facts = (
+            not leaf.is_first_copy,
+            block.is_likely,
+            elements[block.element].within & LINK != 0,
+            block.level > 0,
+            block.level == 1,
+            block.row > 0,
+            containers[block.container].item > 0,
+            block.is_code,
+            index == top and headline != NONE,
+            index < top,
+            index == lead,
+            index < lead,
+            headline != NONE,
+        )
+        _write(features, _TEXT_FEATURES, index, counts, shares, facts)
+
+
+@kernel
+def describe_groups(
+    elements: Rows[Element],
+    tokens: Rows[Token],
+    blocks: Rows[Block],
+    positions: Rows[Position],
+    leaves: Rows[Leaf],
+    groups: Rows[Group],
+    alike: Rows[Alike],
+    headline: int,
+    lead: int,
+    features: Matrix,
+) -> None:
+    """Write each group's features."""
+    last = leaves[len(leaves) - 1]
+    top = headline_leaf(blocks, headline, len(leaves) - 1)
+    all_prose, all_long_prose = last.prose_before + 1, last.long_prose_before + 1
+    for index, group in enumerate(groups):
+        element, parent = elements[group.element], groups[group.parent]
+        before, after, count = leaves[group.first], leaves[group.end], group.end - group.first
+        start, end = tokens[element.start_token], tokens[element.end_token]
+        at_start, at_end = positions[group.element], positions[end.elements_before]
+        length, prose = after.length_before - before.length_before, after.prose_before - before.prose_before
+        long_prose = after.long_prose_before - before.long_prose_before
+        same_names = alike[_alike(alike, _SAME_GROUP_NAMES, at_start.name_path)]
+
+        counts = (
+            length // 20,
+            count,
+            prose // count,
+            group.depth,
+            same_names.count - 1,
+            group.children,
+            group.own_leaves,
+            after.headings_before - before.headings_before,
+            (end.tags_before - start.tags_before) // count,
+            at_end.links_before - at_start.links_before,
+            at_end.images_before - at_start.images_before,
+            after.paragraphs_before - before.paragraphs_before,
+            max(group.first - top, 0),
+            max(top - group.end + 1, 0),
+            element.end_block - element.first_block - count,
+        )
+        shares = (
+            prose / length,
+            prose / all_prose,
+            long_prose / all_long_prose,
+            prose / (leaves[parent.end].prose_before - leaves[parent.first].prose_before + 1),
+            long_prose / length,
+            group.own_long_prose / all_long_prose,
+            group.own_long_prose / length,
+            min(same_names.total / all_prose, 1.0),
+            prose / (same_names.total + 1),
+            before.long_prose_before / all_long_prose,
+            (after.copies_before - before.copies_before) / count,
+        )
+        facts = (group.first <= top < group.end and headline != NONE, group.first <= lead < group.end, index == 0)
+        _write(features, 0, index, counts, shares, facts)
+
+
+@helper
+def _write(
+    features: Matrix,
+    first: int,
+    column: int,
+    counts: tuple[int, ...],
+    shares: tuple[float, ...],
+    facts: tuple[bool, ...],
+) -> None:
+    """Write a column from the row `first` on: counts on a logarithmic scale, then shares, then facts."""
+    for feature, count in enumerate(counts):
+        features[first + feature, column] = _logarithm(count)
+    for feature, share in enumerate(shares):
+        features[first + len(counts) + feature, column] = nearest_whole(share * ONE)
+    for feature, fact in enumerate(facts):
+        features[first + len(counts) + len(shares) + feature, column] = ONE * fact

@@ -1,0 +1,57 @@
+"""One scanned page on its way to a `Page`: its blocks are judged, and then its views are written."""
+
+from collections.abc import Collection
+from typing import Any
+
+from pagebeam.page.chrome.judgement import Judgement
+from pagebeam.page.language import language_of, prose_sample
+from pagebeam.page.metadata.choice import choose_metadata
+from pagebeam.page.metadata.declared import read_declared
+from pagebeam.page.model.description import Description, describe
+from pagebeam.page.model.scoring import Model
+from pagebeam.page.source import Scanned
+from pagebeam.page.urls import Base
+from pagebeam.page.views.block_rows import read_blocks
+from pagebeam.page.views.content import write_text
+from pagebeam.page.views.headings import read_headings
+from pagebeam.page.views.links import read_links
+from pagebeam.page.views.markdown import write_markdown
+
+
+class Analysis:
+    """Applies the rules when it is made. The model, or the rules for mail, may then have their say before `views`."""
+
+    def __init__(self, scanned: Scanned, url: str | None, rules_apply: bool = True) -> None:
+        self.scan, self._fields, self.rules_apply = scanned.scan, scanned.fields, rules_apply
+        self._declared = read_declared(scanned.declarations)
+        self._base = Base(url, self._declared.base_href)
+        self._judgement = Judgement(self.scan, self._declared.titles, rules_apply)
+
+    def description(self) -> Description | None:
+        """Return what the model is given of the page, or None if it is not to judge it."""
+        declared = self._declared
+        return describe(self.scan, self._judgement.headline, declared.description, declared.types, self._base.path)
+
+    def follow_model(self, model: Model, threshold: float) -> None:
+        """Let the model judge the blocks that the tags have left."""
+        if description := self.description():
+            model.score(description, self.scan.blocks)
+            self._judgement.follow_model(threshold)
+
+    def views(self, extras: Collection[str]) -> dict[str, Any]:
+        """Give the user's selectors the last word, and return the fields of the `Page` that follow from the blocks."""
+        scan, base = self.scan, self._base
+        self._judgement.finish()
+        content, links = write_text(scan, with_chrome=False), read_links(scan, base, self.rules_apply)
+        return {
+            "host": base.host,
+            "language": language_of(prose_sample(scan), self._declared.language),
+            "content": content,
+            "headings": read_headings(scan),
+            "links": links.rows,
+            "fields": self._fields,
+            "text": write_text(scan, with_chrome=True) if "text" in extras else None,
+            "markdown": write_markdown(scan, links, base, self.rules_apply) if "markdown" in extras else None,
+            "blocks": read_blocks(scan) if "blocks" in extras else (),
+            **choose_metadata(scan, self._judgement.headline, self._declared, base),
+        }

@@ -1,0 +1,77 @@
+"""One page's markup, read into tables of elements and blocks."""
+
+import numpy as np
+
+from pagebeam.errors import LimitError
+from pagebeam.html.grid import WIDEST
+from pagebeam.html.limits.parse_cost import TOO_DEEP
+from pagebeam.page.kernels.rows import NONE, Rows, buffer, ints
+from pagebeam.page.scan.attributes import value_of
+from pagebeam.page.scan.blocks import place_elements, write_blocks
+from pagebeam.page.scan.containers import CONTAINER, find_containers
+from pagebeam.page.scan.display import decide_display
+from pagebeam.page.scan.elements import read_elements
+from pagebeam.page.scan.syntax import EQUALS, LESS, SLASH
+from pagebeam.page.scan.tables import TEXT, Attribute, Block, Container, Declaration, Element, Token
+
+
+class Scan:
+    """The tables of one page. `text` is all that a reader can see of it, and `words` has the keys of its names.
+
+    `markup` is as lexbor writes it, and has a `<body>`. `scripting` is as the page was parsed, and `selected` says that
+    the user's selectors have marked it.
+
+    >>> scan = Scan(b"<body><h1>Tides</h1>High <b>water</b></body>")
+    >>> [(scan.text_of(block), block.level) for block in scan.blocks]
+    [('Tides', 1), ('High water', 0)]
+    """
+
+    def __init__(self, markup: bytes, scripting: bool = True, selected: bool = False) -> None:
+        self.markup = markup
+        data = np.frombuffer(markup, np.uint8)
+        opens_tag = data == LESS
+        tags = int(np.count_nonzero(opens_tag))
+        start_tags = tags - int(np.count_nonzero(opens_tag[:-1] & (data[1:] == SLASH)))
+        self.elements = elements = Rows(Element, start_tags)
+        self.tokens = tokens = Rows(Token, 2 * start_tags + tags + 1)
+        self.attributes = attributes = Rows(Attribute, int(np.count_nonzero(data == EQUALS)) + 1)
+        self.declarations = Rows(Declaration, start_tags)
+        self.words = np.empty(len(markup) // 2 + 1, np.int64)
+        counts = read_elements(markup, scripting, selected, elements, tokens, attributes, self.declarations, self.words)
+        if counts[0] == NONE:
+            raise LimitError(TOO_DEEP)
+        for table, count in zip((elements, tokens, self.declarations), counts, strict=True):
+            table.truncate(count)
+        decide_display(markup, elements, tokens, attributes)
+
+        text = buffer(len(markup) + 1)
+        self.blocks = blocks = Rows(Block, min(int(np.count_nonzero(tokens.array["kind"] >= TEXT)), 2 * len(elements)))
+        size, count = write_blocks(markup, elements, tokens, text, blocks)
+        blocks.truncate(count)
+        self.text = text[:size].tobytes()
+        place_elements(self.text, elements, tokens, blocks)
+
+        self.containers = Rows(Container, int(np.count_nonzero(elements.array["traits"] & CONTAINER)) + 1)
+        find_containers(markup, elements, attributes, blocks, self.containers, ints(WIDEST))
+
+    def text_of(self, block: Block) -> str:
+        """Return a block's text."""
+        return self.text[block.start : block.end].decode()
+
+    def texts(self) -> list[str]:
+        """Return the text of each block."""
+        ranges = zip(self.blocks.array["start"].tolist(), self.blocks.array["end"].tolist(), strict=True)
+        return [self.text[start:end].decode() for start, end in ranges]
+
+    def value(self, owner: Element | Declaration, name: int) -> str | None:
+        """Return the value of the attribute with this key, or None."""
+        start, end = value_of(self.attributes, owner.first_attribute, owner.end_attribute, name)
+        return None if start == NONE else unescape(self.markup[start:end].decode())
+
+
+def unescape(text: str) -> str:
+    """Decode the only five references that lexbor writes."""
+    if "&" not in text:
+        return text
+    text = text.replace("&quot;", '"').replace("&nbsp;", "\xa0").replace("&lt;", "<").replace("&gt;", ">")
+    return text.replace("&amp;", "&")
