@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from pagebeam import fixtures, html
     from pagebeam.archives.lookup import read_record
     from pagebeam.archives.record import Failure, Message, Record
+    from pagebeam.page.compiler import compile_ahead
     from pagebeam.page.parser import DefaultPageParser, parse_page, parse_pages
     from pagebeam.page.plain import PlainTextParser
     from pagebeam.page.ports import MetadataParser, PageParser, StructureParser, TextExtractor
@@ -35,6 +36,7 @@ __all__ = [
     "SelectorError",
     "StructureParser",
     "TextExtractor",
+    "compile_ahead",
     "fixtures",
     "html",
     "parse_page",
@@ -46,6 +48,7 @@ __all__ = [
 _HOMES = {
     "archives.lookup": ("read_record",),
     "archives.record": ("Failure", "Message", "Record"),
+    "page.compiler": ("compile_ahead",),
     "page.parser": ("DefaultPageParser", "parse_page", "parse_pages"),
     "page.plain": ("PlainTextParser",),
     "page.ports": ("MetadataParser", "PageParser", "StructureParser", "TextExtractor"),

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from pagebeam.page.draft import Draft
+
 from pagebeam import DefaultPageParser, Record
 from pagebeam.archives.reading import Reading
-from pagebeam.page.draft import Draft
 from pagebeam.storage.listing import list_inputs
 
 LOTS = 30

@@ -7,15 +7,15 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-
 from pagebeam.page.batch import Batch
 from pagebeam.page.draft import Draft
 from pagebeam.page.layout.keys import hashed
 from pagebeam.page.layout.words import Words
-from pagebeam.page.model.features import Features
 from pagebeam.page.model.outline import Tree
-from pagebeam.page.model.scoring import SLOT_BITS, Vocabulary
 from pagebeam.page.model.tokens import BAGS
+
+from pagebeam.page.model.features import Features
+from pagebeam.page.model.scoring import SLOT_BITS, Vocabulary
 from pagebeam.page.options import Options
 from training.corpus import Labelled
 from training.grafts import Stock, grafted

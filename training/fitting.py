@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
+from pagebeam.page.layout.words import Words
+from pagebeam.page.model.tokens import KIND_SHIFT, NAME, PATH, TAG, TEXT, TYPE
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
-from pagebeam.page.layout.words import Words
 from pagebeam.page.model.features import Features
-from pagebeam.page.model.tokens import KIND_SHIFT, NAME, PATH, TAG, TEXT, TYPE
 from training.examples import Example, common_words, joined
 from training.learner import Learner
 

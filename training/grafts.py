@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-
 from pagebeam.page.layout.blocks import Layout
 from pagebeam.page.layout.ranges import Ints, sums, where
+
 from training.labels import label
 
 _LONGEST_PART = 40_000  # bytes of markup

@@ -2,13 +2,13 @@
 
 import numpy as np
 import torch
+from pagebeam.page.layout.ranges import Ints
+from pagebeam.page.model.tokens import BAGS
 from torch import Tensor, nn
 
-from pagebeam.page.layout.ranges import Ints
 from pagebeam.page.model.features import Features
 from pagebeam.page.model.network import chances
 from pagebeam.page.model.scoring import GRAIN, ONE, VERSION, Vocabulary
-from pagebeam.page.model.tokens import BAGS
 
 _EMBEDDING = 16
 

@@ -4,11 +4,11 @@ import re
 from dataclasses import replace
 
 import numpy as np
-
 from pagebeam.page.draft import Draft
 from pagebeam.page.layout.blocks import BLOCK_LEVEL, Layout
 from pagebeam.page.layout.elements import Elements
 from pagebeam.page.layout.ranges import Ints, sums
+
 from pagebeam.page.metadata.declared import Stated
 
 # Each rewrite, with how often it is made. The markup is the layout's own, so patterns are enough.

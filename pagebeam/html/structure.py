@@ -68,7 +68,8 @@ def _measure(cell: LexborNode, hidden: Container[int]) -> tuple[int, int, bool]:
 
 def _walk(root: LexborNode, hidden: Container[int], closed: Container[int]) -> Iterator[tuple[LexborNode, bool]]:
     """Yield each visible node inside the root as it starts, and as it ends. The `closed` tags are skipped."""
-    above, node = [], root.first_child
+    above: list[LexborNode] = []
+    node = root.first_child
     while node is not None or above:
         if node is None:
             node = above.pop()

@@ -9,13 +9,12 @@ from pagebeam.html.formulas import write_formulas
 from pagebeam.html.limits.prescan import checked
 from pagebeam.page.fallbacks import text_is_in_noscript, without_frames
 from pagebeam.page.mail.regions import mark_tree
-from pagebeam.page.scan.declarations import Declarations, read_declarations
 from pagebeam.page.scan.attributes import attribute
+from pagebeam.page.scan.declarations import Declarations, read_declarations
 from pagebeam.page.scan.scan import Scan
 from pagebeam.page.scan.trim import trim
 from pagebeam.page.selectors import Selectors
 from pagebeam.page.urls import Base
-
 
 attribute("aria-hidden")
 

@@ -62,5 +62,7 @@ def _strings(run: bytes, may_be_empty: bool) -> pa.Array:
     edges = np.zeros(2 * len(ends) + 1, np.int64)
     edges[1::2], edges[2::2] = ends, ends + 1
     with_ends = pa.Array.from_buffers(pa.large_binary(), 2 * len(ends), [None, pa.py_buffer(edges), pa.py_buffer(run)])
-    texts = with_ends.take(pa.array(np.arange(0, 2 * len(ends), 2), mask=None if may_be_empty else edges[:-1:2] == ends))
+    texts = with_ends.take(
+        pa.array(np.arange(0, 2 * len(ends), 2), mask=None if may_be_empty else edges[:-1:2] == ends)
+    )
     return texts.cast(pa.string())  # this checks that they are UTF-8

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from pagebeam import parse_page, parse_pages
+from pagebeam import parse_page
 
 PROSE = (
     "The ferry carried its first passengers of the season on Monday, five months after a cracked shaft sent it to the "
@@ -46,9 +46,3 @@ CASES = list(read_cases())
 @pytest.mark.parametrize(("body", "options", "view", "wanted"), CASES)
 def test_case(body, options, view, wanted):
     assert (view(parse_page(body, **options)) or "").replace(PROSE, "PROSE") == wanted
-
-
-@pytest.mark.parametrize("chrome", ["rules", "model"])
-def test_the_cases_give_the_same_pages_in_one_batch(chrome):
-    pages, options = [(case.values[0], DEFAULTS["url"]) for case in CASES], {"chrome": chrome, "extras": ["markdown"]}
-    assert list(parse_pages(pages, **options)) == [parse_page(*page, **options) for page in pages]

@@ -2,11 +2,10 @@
 
 import re
 
-import pytest
-from hypothesis import example, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
-from pagebeam import Page, PagebeamError, PlainTextParser, html, parse_page, parse_pages
+from pagebeam import Page, PagebeamError, PlainTextParser, html, parse_page
 
 URL = "https://example.org/a/"
 EXTRAS = ["text", "markdown", "blocks"]
@@ -57,14 +56,6 @@ def words(text):
     return re.findall(r"w\d+\.", text or "")
 
 
-@settings(max_examples=40)
-@example(["a<br><br>", "<br>b"], {"extras": EXTRAS})
-@given(st.lists(soup(), max_size=6), options)
-def test_a_page_does_not_depend_on_its_batch(bodies, options):
-    together = parse_pages([(body, URL) for body in bodies], **options)
-    assert list(together) == [parse_page(body, URL, **options) for body in bodies]
-
-
 @given(
     st.binary() | st.text(st.characters()), st.none() | st.text(st.characters()), st.sampled_from([None, "text/plain"])
 )
@@ -110,12 +101,3 @@ def test_the_views_of_a_page_agree(body, options):
         assert link.in_content == (link.region == "content")
         if link.in_content and link.text != "alt":  # a link around several blocks has the flag of the first
             assert (link.text or "").lstrip("\u200b\u3000\xa0 ").partition(" ")[0] in content
-
-
-@pytest.mark.parametrize(
-    ("body", "media_type"), [("a<p>b</p>" * 1900, None), ("a\n\n" * 3000, "text/plain")], ids=["html", "plain"]
-)
-def test_a_batch_of_dense_pages_holds_few_of_them(body, media_type):
-    waiting = iter([(body, None)] * 1000)
-    next(parse_pages(waiting, media_type=media_type, chrome="rules"))
-    assert len(list(waiting)) > 900

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-
 from pagebeam.page.batch import Batch
+
 from pagebeam.page.model.scoring import load_model
 from pagebeam.page.options import Options
 from training.corpus import read_corpus

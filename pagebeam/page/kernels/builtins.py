@@ -25,7 +25,7 @@ def append(out: Buffer, size: int, data: bytes, start: int, end: int) -> int:
 
 def count_characters(data: Buffer, start: int, end: int) -> int:
     """Return the number of code points in a piece of UTF-8."""
-    return len(str(data[start:end], "utf-8"))
+    return len(bytes(data[start:end]).decode())
 
 
 def nearest_whole(value: float) -> float:

@@ -43,9 +43,10 @@ class Rows(Generic[Row]):
 
     def __init__(self, kind: type[Row], count: int) -> None:
         self._kind: Any = kind
-        self._memory = bytearray(count * self._kind.dtype.itemsize)
+        dtype: np.dtype[Any] = kind.dtype  # type: ignore[attr-defined]
+        self._memory = bytearray(count * dtype.itemsize)
         self._listed: list[Row] | None = None
-        self.array: NDArray[Any] = np.ndarray(count, self._kind.dtype, self._memory)
+        self.array: NDArray[Any] = np.ndarray(count, dtype, self._memory)
 
     def truncate(self, count: int) -> None:
         """Keep the first `count` rows, once a kernel has said how many it filled."""

@@ -6,7 +6,7 @@ order, so a page's scores are the same compiled or not, on any machine.
 
 import math
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,7 @@ GRAIN = 512
 CERTAINTY = 10_000  # a probability of one
 LANES = 16  # products run over whole multiples of this many columns, which vector instructions take at once
 
-_ZERO = np.float32(0)
+_ZERO: Any = np.float32(0)  # of the values' own type, so that compiled code does not widen them
 _BIAS, _PRODUCT, _RECTIFY, _LOGISTIC, _TAKE, _MEAN, _SHARE, _INHERIT = range(8)
 
 

@@ -48,6 +48,7 @@ def count_classes(text: bytes, start: int, end: int, counts: Ints) -> tuple[int,
         text_hash = text_hash * 131 + text[position] & KEY_MASK
     letters = max(sampled - counts[TWO_BYTES], 1)
     last = _last_bytes(text, start, end, 7) if end - start > 8 else text[end - 1] & 7
+    text_hash = text_hash * 131 + text[max(end - 8, start)] * (end - start > 8) & KEY_MASK
     text_hash = (text_hash * 33 + last & KEY_MASK) + 1
     return letters, -(-(end - start) * letters // sampled), text_hash
 

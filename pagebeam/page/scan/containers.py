@@ -155,8 +155,8 @@ def _join_blocks(elements: Rows[Element], blocks: Rows[Block], containers: Rows[
             table.is_mixed = True
     for block in blocks:
         own = containers[block.container]
-        table = containers[own.cell].table
-        if table and not containers[table].is_mixed:
-            block.whole = table
+        its_table = containers[own.cell].table
+        if its_table and not containers[its_table].is_mixed:
+            block.whole = its_table
         elif not containers[own.outermost_list].is_mixed:
             block.whole = own.outermost_list

@@ -36,7 +36,7 @@ def read_declarations(scan: Scan) -> Declarations:
     """Return the declarations of a page."""
     markup, table = scan.markup, scan.declarations
     out = buffer(len(markup))
-    metas = str(out[: _write_metas(markup, table, scan.attributes, out)], "utf-8").split("\0")
+    metas = str(out[: _write_metas(markup, table, scan.attributes, out)].data, "utf-8").split("\0")
     titles, linked_data, fallbacks = [], [], []
     canonical = base_href = language = None
     for index in (table.array["tag"] != META).nonzero()[0].tolist():

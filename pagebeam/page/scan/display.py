@@ -6,7 +6,17 @@ from pagebeam.page.scan.attributes import DROP, HIDDEN, HREF, KEEP, value_of
 from pagebeam.page.scan.keys import EMPTY_KEY, extended, look_up, table_of_names
 from pagebeam.page.scan.syntax import SPACE
 from pagebeam.page.scan.tables import TEXT, Attribute, Element, Token
-from pagebeam.page.scan.traits import ANCHOR, BLOCK_LEVEL, BUTTON, HEADING, LINK, MUTED, ONE_BLOCK, PERMALINK, PREFORMATTED
+from pagebeam.page.scan.traits import (
+    ANCHOR,
+    BLOCK_LEVEL,
+    BUTTON,
+    HEADING,
+    LINK,
+    MUTED,
+    ONE_BLOCK,
+    PERMALINK,
+    PREFORMATTED,
+)
 
 LEAST_MAIN_TEXT = 200  # bytes; an element with fewer cannot be what the page has to say
 

@@ -40,8 +40,9 @@ class Scan:
         counts = read_elements(markup, scripting, selected, elements, tokens, attributes, self.declarations, self.words)
         if counts[0] == NONE:
             raise LimitError(TOO_DEEP)
-        for table, count in zip((elements, tokens, self.declarations), counts, strict=True):
-            table.truncate(count)
+        elements.truncate(counts[0])
+        tokens.truncate(counts[1])
+        self.declarations.truncate(counts[2])
         decide_display(markup, elements, tokens, attributes)
 
         text = buffer(len(markup) + 1)

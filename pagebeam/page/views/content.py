@@ -19,7 +19,7 @@ def write_text(scan: Scan, with_chrome: bool) -> str | None:
     """Return the text of the content's blocks, or of all that are not hidden. The former sets each block's `offset`."""
     quote_marks = 2 * _DEEPEST_MARK * scan.text.count(b"\n")
     out = buffer(3 * len(scan.text) + quote_marks + _MOST_MARKS * len(scan.blocks))
-    return str(out[: _write(scan.text, scan.blocks, scan.containers, with_chrome, out)], "utf-8") or None
+    return str(out[: _write(scan.text, scan.blocks, scan.containers, with_chrome, out)].data, "utf-8") or None
 
 
 @kernel

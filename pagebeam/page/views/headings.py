@@ -86,7 +86,7 @@ def _find_anchor(
     for name in (ID, NAME):
         for earlier in range(index - 1, previous, -1):
             element = elements[earlier]
-            if element.text_start < elements[index].text_start:
+            if element.text_start < elements[index].text_start - 1:
                 break
             start, end = _anchor_of(element, attributes, name)
             may_lead = element.traits & ANCHOR != 0 or element.tag == SECTION_TAG or element.tag == SPAN

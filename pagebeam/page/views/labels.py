@@ -2,7 +2,7 @@
 
 from pagebeam.page.kernels.builtins import append
 from pagebeam.page.kernels.registry import helper
-from pagebeam.page.kernels.rows import Buffer, Rows
+from pagebeam.page.kernels.rows import NONE, Buffer, Rows
 from pagebeam.page.scan.attributes import ALT, value_of
 from pagebeam.page.scan.syntax import NEW_LINE, SPACE
 from pagebeam.page.scan.tables import START, TEXT, Attribute, Block, Element, Token
@@ -44,6 +44,7 @@ def append_stand_in(
     ends the search.
     """
     owner, start, space_end = elements[index], size, size
+    image = NONE
     for place in range(owner.start_token + 1, owner.end_token):
         token = tokens[place]
         element = elements[token.element]
@@ -51,9 +52,10 @@ def append_stand_in(
             break
         if token.kind == TEXT and owner.within & (MUTED | PERMALINK) == MUTED:
             size, space_end = append_collapsed(out, size, space_end, markup, token.start, token.end)
-        elif token.kind == START and element.traits & IMAGE and size == start:
+        elif token.kind == START and element.traits & IMAGE and image == NONE:
             alt_start, alt_end = value_of(attributes, element.first_attribute, element.end_attribute, ALT)
-            size, space_end = append_collapsed(out, size, space_end, markup, alt_start, alt_end)
-            if size > start:
-                break
+            image = token.element if alt_end > alt_start else NONE
+    if size == start and image != NONE:
+        alt_start, alt_end = value_of(attributes, elements[image].first_attribute, elements[image].end_attribute, ALT)
+        size, space_end = append_collapsed(out, size, space_end, markup, alt_start, alt_end)
     return size - (size == space_end > start)

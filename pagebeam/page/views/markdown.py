@@ -35,7 +35,7 @@ def write_markdown(scan: Scan, links: Links, base: Base, rules_apply: bool) -> s
 
     pen = pens[0]
     written = [link_ends.get(element) or _image(scan, element, base) for element in literals[: pen.literals].tolist()]
-    texts = finish_line(str(out[: pen.size], "utf-8", "surrogatepass"), written).split("\0")
+    texts = finish_line(str(out[: pen.size].data, "utf-8", "surrogatepass"), written).split("\0")
     writer = _Writer(scan)
     for (block, container), text in zip(lines[:count].tolist(), texts, strict=False):
         writer.add(block, container, text.strip(" "))
@@ -147,7 +147,8 @@ class _Writer:
 
     def _code_classes(self, code: Block) -> list[str]:
         """Return the classes of the elements around the start of some code, the innermost first."""
-        classes, element = [], self._scan.elements[code.element]
+        classes: list[str] = []
+        element = self._scan.elements[code.element]
         while len(classes) < _MOST_CODE_WRAPPERS and element.depth:
             classes.append(self._scan.value(element, CLASS) or "")
             element = self._scan.elements[element.parent]

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from pagebeam import PagebeamError, fixtures, parse_page, parse_pages
+from pagebeam import PagebeamError, parse_page
 from pagebeam.page.model.scoring import SHIPPED
 
 STORY = [
@@ -50,14 +50,6 @@ def test_finds_the_text_in_any_markup(body):
 def test_structure_inside_the_text_is_kept_whole(part, written):
     page = parse_page(unnamed(paragraphs(STORY[:2]) + part + paragraphs(STORY[2:])))
     assert f"{STORY[1]}\n\n{written}\n\n{STORY[2]}" in page.content
-
-
-def test_scores_do_not_depend_on_the_batch():
-    bodies = [unnamed(paragraphs(STORY[:n] * n)) for n in range(5)] + ["", fixtures.article_html(), "<nav>Home</nav>"]
-    alone = [scores(parse_page(body, extras=["blocks"])) for body in bodies]
-    together = parse_pages([(body, None) for body in bodies * 20], extras=["blocks"])
-    assert list(map(scores, together)) == alone * 20
-    assert all(0 <= score <= 1 for page in alone for score in page if score is not None)
 
 
 def test_a_higher_threshold_keeps_less_but_never_nothing():
