@@ -8,7 +8,8 @@ from pagebeam.errors import CharsetError, LimitError, PagebeamError, SelectorErr
 if TYPE_CHECKING:
     from pagebeam import fixtures, html
     from pagebeam.archives.lookup import read_record
-    from pagebeam.archives.record import Failure, Message, Record
+    from pagebeam.archives.mail.values import Message
+    from pagebeam.archives.record import Failure, Record
     from pagebeam.page.compiler import compile_ahead
     from pagebeam.page.parser import DefaultPageParser, parse_page, parse_pages
     from pagebeam.page.plain import PlainTextParser
@@ -47,7 +48,8 @@ __all__ = [
 # Names load on first use, so that `pagebeam --help` pays for neither numpy nor the parser.
 _HOMES = {
     "archives.lookup": ("read_record",),
-    "archives.record": ("Failure", "Message", "Record"),
+    "archives.mail.values": ("Message",),
+    "archives.record": ("Failure", "Record"),
     "page.compiler": ("compile_ahead",),
     "page.parser": ("DefaultPageParser", "parse_page", "parse_pages"),
     "page.plain": ("PlainTextParser",),

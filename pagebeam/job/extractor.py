@@ -59,6 +59,8 @@ class Extractor:
             label=record.charset,
             media_type=record.content_type,
             mail=message is not None,
+            subject=message.subject if message else None,
+            is_reply=bool(message and (message.in_reply_to or message.references)),
             forwarded=[(kind, closed_at_seams(text, kind)) for kind, text in message.forwarded] if message else (),
         )
         return page

@@ -49,11 +49,22 @@ UNTIDY = {
 
 
 @pytest.mark.parametrize("name", STALLING)
-@pytest.mark.parametrize("function", [html.Document, parse_page])
-def test_markup_that_would_stall_the_parser_is_refused_before_the_parse(name, function):
+def test_markup_that_would_stall_the_parser_is_refused_before_the_parse(name):
     markup, reason = STALLING[name]
     with pytest.raises(LimitError, match=reason):
-        function(markup)
+        html.Document(markup)
+    with pytest.raises(LimitError, match=reason):
+        parse_page(markup, keep="main")
+    if name.startswith("attributes"):  # with no selector to read them, they are cut before the parse
+        assert parse_page(markup + "<p>end").content.endswith("end")
+    else:
+        with pytest.raises(LimitError, match=reason):
+            parse_page(markup)
+
+
+def test_a_page_of_too_many_elements_is_refused():
+    with pytest.raises(LimitError, match="1,000,000 elements"):
+        parse_page("<br>" * 1_000_001)
 
 
 @pytest.mark.parametrize("name", UNTIDY)

@@ -25,7 +25,7 @@ from pagebeam.html.limits.parse_cost import (
 )
 from pagebeam.html.tags import FORMATTING
 from pagebeam.html.whitespace import SPACES
-from pagebeam.limits import MAX_BYTES, MAX_DEPTH
+from pagebeam.limits import MAX_BYTES, MAX_DEPTH, MAX_ELEMENTS
 
 if TYPE_CHECKING:
     import numpy as np
@@ -50,6 +50,12 @@ def check_size(size: int) -> None:
     """Refuse a document of this many bytes if it is past the limit."""
     if size > MAX_BYTES:
         raise LimitError(f"the document is larger than the limit of {MAX_BYTES >> 20} MiB")
+
+
+def check_elements(count: int) -> None:
+    """Refuse a page of this many elements if it is past the limit."""
+    if count > MAX_ELEMENTS:
+        raise LimitError(f"the page has more than the limit of {MAX_ELEMENTS:,} elements")
 
 
 def check_shape(markup: bytes, scripting: bool = True) -> None:

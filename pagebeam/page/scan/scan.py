@@ -5,13 +5,14 @@ import numpy as np
 from pagebeam.errors import LimitError
 from pagebeam.html.grid import WIDEST
 from pagebeam.html.limits.parse_cost import TOO_DEEP
+from pagebeam.html.limits.prescan import check_elements
 from pagebeam.page.kernels.rows import NONE, Rows, buffer, ints
 from pagebeam.page.scan.attributes import value_of
 from pagebeam.page.scan.blocks import place_elements, write_blocks
 from pagebeam.page.scan.containers import CONTAINER, find_containers
 from pagebeam.page.scan.display import decide_display
 from pagebeam.page.scan.elements import read_elements
-from pagebeam.page.scan.syntax import EQUALS, LESS, SLASH
+from pagebeam.page.scan.syntax import EQUALS, count_tags
 from pagebeam.page.scan.tables import TEXT, Attribute, Block, Container, Declaration, Element, Token
 
 
@@ -28,13 +29,13 @@ class Scan:
 
     def __init__(self, markup: bytes, scripting: bool = True, selected: bool = False) -> None:
         self.markup = markup
-        data = np.frombuffer(markup, np.uint8)
-        opens_tag = data == LESS
-        tags = int(np.count_nonzero(opens_tag))
-        start_tags = tags - int(np.count_nonzero(opens_tag[:-1] & (data[1:] == SLASH)))
+        start_tags, end_tags = count_tags(markup)
+        check_elements(start_tags)
         self.elements = elements = Rows(Element, start_tags)
-        self.tokens = tokens = Rows(Token, 2 * start_tags + tags + 1)
-        self.attributes = attributes = Rows(Attribute, int(np.count_nonzero(data == EQUALS)) + 1)
+        self.tokens = tokens = Rows(Token, 3 * start_tags + end_tags + 1)
+        self.attributes = attributes = Rows(
+            Attribute, int(np.count_nonzero(np.frombuffer(markup, np.uint8) == EQUALS)) + 1
+        )
         self.declarations = Rows(Declaration, start_tags)
         self.words = np.empty(len(markup) // 2 + 1, np.int64)
         counts = read_elements(markup, scripting, selected, elements, tokens, attributes, self.declarations, self.words)

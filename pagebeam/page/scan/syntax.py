@@ -1,5 +1,7 @@
 """The pieces of HTML's syntax that both the source and lexbor's markup are read with."""
 
+import numpy as np
+
 from pagebeam.page.kernels.builtins import find_byte, find_pair
 from pagebeam.page.kernels.registry import helper, inlined
 from pagebeam.page.scan.keys import EMPTY_KEY, extended
@@ -17,6 +19,14 @@ _BETWEEN_ATTRIBUTES = _SPACES | _byte_set(b"/")
 _ENDS_VALUE = _SPACES | _byte_set(b">")
 _ENDS_TAG_NAME = _SPACES | _byte_set(b"/>")
 _ENDS_ATTRIBUTE_NAME = _ENDS_TAG_NAME | _byte_set(b"=")
+
+
+def count_tags(markup: bytes) -> tuple[int, int]:
+    """Return the most start tags and end tags that some markup can have."""
+    data = np.frombuffer(markup, np.uint8)
+    opens_tag = data == LESS
+    end_tags = int(np.count_nonzero(opens_tag[:-1] & (data[1:] == SLASH)))
+    return int(np.count_nonzero(opens_tag)) - end_tags, end_tags
 
 
 @inlined

@@ -5,7 +5,7 @@ with and without this step. Where markup is so untidy that only a parser can tel
 """
 
 from pagebeam.html.limits.parse_cost import MAX_REOPENED
-from pagebeam.html.limits.prescan import FEW_TAGS, check_shape
+from pagebeam.html.limits.prescan import FEW_TAGS, check_elements, check_shape
 from pagebeam.page.kernels.builtins import append, find_byte, find_pair
 from pagebeam.page.kernels.registry import helper, kernel
 from pagebeam.page.kernels.rows import NONE, Buffer, Ints, buffer, ints
@@ -21,6 +21,7 @@ from pagebeam.page.scan.syntax import (
     SPACE,
     byte_at,
     comment_end,
+    count_tags,
     find_end_tag,
     next_attribute,
     read_attribute,
@@ -59,6 +60,7 @@ def trim(source: bytes, scripting: bool, images: bool = False) -> bytes:
     size, tags, most_open = _trim(source, out, scripting, READ | FOR_IMAGES * images, ints(_COUNTERS))
     trimmed = out[:size].tobytes()
     if not 0 <= tags <= FEW_TAGS or tags * most_open > MAX_REOPENED:
+        check_elements(count_tags(trimmed)[0])
         check_shape(trimmed, scripting)
     return trimmed
 
