@@ -1,9 +1,10 @@
 """What the reading of one file range gave. A unit's marker is a list of these."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from hashlib import blake2b
+from operator import attrgetter
 from typing import Any
 
 # A record that failed for one of these reasons may succeed on a machine that is larger or less busy.
@@ -11,7 +12,7 @@ PASSING_REASONS = ("deadline", "memory", "crash")
 _SAMPLE_SIZE = 16
 
 
-@dataclass(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False, slots=True)
 class RangeResult:
     """What one range gave, and what has become of it since. It holds no credential.
 
@@ -95,7 +96,11 @@ class RangeResult:
 
     def to_json(self) -> dict[str, Any]:
         """Return the values that are not defaults."""
-        values = {name: value for name, value in vars(self).items() if value != _DEFAULTS[name]}
+        values = {
+            name: value
+            for name, value, default in zip(_NAMES, _values(self), _DEFAULTS, strict=True)
+            if value != default
+        }
         if self.inherited:
             values["inherited"] = sorted(set(self.inherited))
         if self.key == self.source:
@@ -103,7 +108,9 @@ class RangeResult:
         return values
 
 
-_DEFAULTS = vars(RangeResult(source=""))
+_NAMES = [item.name for item in fields(RangeResult)]
+_values = attrgetter(*_NAMES)
+_DEFAULTS = _values(RangeResult(source=""))
 
 
 def record_hash(url: str | None, fetched_at: datetime | None, name: str | None = None) -> str:

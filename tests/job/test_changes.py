@@ -1,4 +1,7 @@
-"""Seeded histories of chores on the inputs, between runs that are killed, repeat units and meet trouble."""
+"""Seeded histories of chores on the inputs, between runs that are killed, repeat units and meet trouble.
+
+Set PAGEBEAM_SEEDS to try more of them.
+"""
 
 import gzip
 import itertools

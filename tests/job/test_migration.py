@@ -1,14 +1,17 @@
 """`version_1/` is what pagebeam 0.1.0 made of `mixed_inputs`, which have gone from their path since."""
 
 import gzip
+import json
 import shutil
 from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
 
+from pagebeam.job.settings.definitions import Settings
+from pagebeam.job.start import opened
 from tests.job.in_process import killed_after, parsed_records, run
-from tests.job.jobs import counts, mixed_inputs, pagebeam, rows, summary, tables, write
+from tests.job.jobs import counts, markers, mixed_inputs, pagebeam, rows, summary, tables, write
 
 RELEASED = Path(__file__).with_name("version_1")
 
@@ -61,6 +64,32 @@ def test_the_migrating_run_may_leave_out_fetches_but_change_no_old_setting(out, 
     assert tables(out) == tables(RELEASED)
     assert pagebeam("run", tmp_path / "in", "-o", out, "--without=fetches") == 0
     assert not (out / "fetches").exists()
+
+
+def test_an_amendment_that_version_1_left_unfinished_is_completed(out, tmp_path):
+    [marker] = [path for path in markers(out) if "inbox.mbox" in path.read_text()]
+    crawl, inbox, loose = receipts = json.loads(marker.read_text())
+    inbox.update(was=inbox["source"], source="/moved.mbox")
+    loose["stale"] = True
+    write(out / "_pagebeam" / "journal.json", json.dumps({marker.stem: receipts}).encode())
+    assert run(tmp_path / "in", out)["pages"] == len(rows(out)) == 43
+    assert {row["source"] for row in rows(out) if row["kind"] == "mail"} == {"/moved.mbox"}
+    assert len(rows(out, "headings")) == len(rows(out, "fetches")) == crawl["pages"] + 3
+
+
+def test_a_unit_that_version_1_ran_twice_keeps_its_rows(out, tmp_path):
+    [marker] = [path for path in markers(out) if "b.warc" in path.read_text()]
+    [receipt] = json.loads(marker.read_text())
+    write(marker.with_suffix(".open.json"), json.dumps([{**receipt, "failure": "it broke off"}]).encode())
+    assert run(tmp_path / "in", out)["finished"] and counts(out) == counts(RELEASED)
+
+
+def test_the_tables_of_a_stream_s_steps_are_migrated_too(out):
+    shutil.rmtree(out / "_pagebeam" / "done")
+    stated = out / "_pagebeam" / "settings.json"
+    stated.write_text(stated.read_text().replace("a job", "WriteTables"))
+    with opened(Settings.of({"out": out}), "WriteTables"):
+        assert (len(rows(out)), len(rows(out, "fetches")), "fields" in rows(out)[0]) == (44, 33, False)
 
 
 def test_inspect_reads_it_unchanged(out, tmp_path):

@@ -110,9 +110,11 @@ class Markers:
         return self._marker_of[result]
 
     def sweep(self) -> None:
-        """Remove the parts of units that were cut short before their marker. No unit may be running."""
+        """Remove staged files, and the parts of units that ended before their marker. No unit may be running."""
         leftovers = ((table, name) for table, names in self._present.items() for name in names - self.by_name.keys())
-        self.folder.storage.delete([self.folder.part(*leftover) for leftover in leftovers])
+        staged = self.folder.storage.list_files(self.folder.staged) if self.folder.remote else []
+        paths = [*(self.folder.part(*leftover) for leftover in leftovers), *(entry.path for entry in staged)]
+        self.folder.storage.delete(paths)
 
     def save_index(self) -> None:
         """Copy the markers into one file. One that lacks a part is left out, since the part may come back."""

@@ -17,6 +17,7 @@ from pagebeam.job.output.markers import Marker, read_markers
 from pagebeam.job.output.rewrite import with_column
 from pagebeam.job.output.stored import read_batches, read_columns, replace_part
 from pagebeam.job.results import PASSING_REASONS, RangeResult, record_hash, sample_of
+from pagebeam.media_types import PLAIN_TEXT
 from pagebeam.schemas.arrow import encodable
 from pagebeam.schemas.tables import ERRORS, FETCHES, PAGES, Table
 from pagebeam.storage.redaction import is_http
@@ -24,7 +25,7 @@ from pagebeam.storage.redaction import is_http
 _OPEN = ".open"  # the end of the name of a marker whose unit failed or was a trial
 _KEPT_VALUES = ("source", "key", "size", "version", "digest", "start", "end", "growing", "started", "stopped")
 _KEPT_COUNTS = ("skipped", "unknown", "trial")
-_PAGE_FACTS = ("url", "fetched_at", "record_id", "content_hash", "status", "offset", "source")
+_PAGE_FACTS = ("url", "fetched_at", "record_id", "content_hash", "status", "offset", "content_type")
 
 
 def migrate(folder: Folder, tables: Sequence[Table], has_markers: bool) -> None:
@@ -114,7 +115,7 @@ class _Migration:
     def _owned(self, table: str) -> list[tuple[int, int, str]]:
         """Return the receipt, the number and the present source of each row that stays, in the new order."""
         owned = []
-        for number, source in enumerate(self._columns(table, ["source"])["source"]):
+        for number, source in enumerate(self._columns(table, ["source"])["source"].to_pylist()):
             path = source or ""
             while path and path not in self._owners:  # it may go on with `!member`
                 path = path.rpartition("!")[0]
@@ -133,18 +134,19 @@ class _Migration:
             yield with_column(batch, "source", sources.slice(first, batch.num_rows))
             first += batch.num_rows
 
-    def _columns(self, table: str, names: Sequence[str]) -> dict[str, list[Any]]:
+    def _columns(self, table: str, names: Sequence[str]) -> pa.Table:
         rows = read_columns(self._folder, table, self._name, names)
         self._row_count = rows.num_rows
-        return dict(rows.to_pydict())
+        return rows
 
     def _count_pages(self, owned: Sequence[tuple[int, int, str]]) -> pa.Array:
-        columns = self._columns(PAGES.name, ["page_id", *_PAGE_FACTS])
+        rows = self._columns(PAGES.name, ["page_id", *_PAGE_FACTS])
+        columns, was_fetched = rows.to_pydict(), _was_fetched(rows).to_pylist()
         for owner, number, source in owned:
             url, fetched_at, record_id, content_hash, status, offset, _ = (columns[n][number] for n in _PAGE_FACTS)
             result = self._results[owner]
             result.pages += 1
-            result.fetches += bool(url and (fetched_at or status))
+            result.fetches += was_fetched[number]
             result.sample.append(record_hash(url, fetched_at, record_id or content_hash))
             result.one_page = result.pages == 1 and not status and not offset and source == result.source
         for result in self._results:
@@ -152,13 +154,20 @@ class _Migration:
         return pa.array([columns["page_id"][number] for _, number, _ in owned], pa.string())
 
     def _count_errors(self, owned: Sequence[tuple[int, int, str]]) -> None:
-        reasons = self._columns(ERRORS.name, ["reason"])["reason"]
+        reasons = self._columns(ERRORS.name, ["reason"])["reason"].to_pylist()
         for (owner, reason), count in Counter((owner, reasons[number]) for owner, number, _ in owned).items():
             self._results[owner].errors[reason] = count
+
+
+def _was_fetched(pages: pa.Table | pa.RecordBatch) -> pa.Array:
+    """Return which pages came from a response or a resource record, and not from mail, a file or a text conversion."""
+    is_web_record = pc.and_(pages["record_id"].is_valid(), pages["fetched_at"].is_valid())
+    is_resource = pc.and_(is_web_record, pc.not_equal(pages["content_type"], PLAIN_TEXT).fill_null(True))
+    return pc.or_(pages["status"].is_valid(), is_resource)
 
 
 def _fetches(pages: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """Yield the pages that were fetched. `fetches` takes the columns that it shares with them."""
     for batch in pages:
-        has_fetch_facts = pc.or_(batch["fetched_at"].is_valid(), batch["status"].is_valid())
-        yield batch.filter(pc.and_(batch["url"].is_valid(), has_fetch_facts))
+        record_types = pc.if_else(batch["status"].is_valid(), "response", "resource")
+        yield batch.append_column("record_type", record_types).filter(_was_fetched(batch))
