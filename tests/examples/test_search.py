@@ -1,5 +1,6 @@
 """From the sample, and some awkward pages, to answers."""
 
+import re
 import runpy
 import sys
 from pathlib import Path
@@ -26,6 +27,37 @@ PAGES = {
 }
 MESSAGE = "From a@example.org Mon Mar  4 10:02:00 2024\nFrom: a@example.org\nSubject: {}\n\n{}\n\n"
 
+THREAD = """From x Mon Mar  4 10:02:00 2024
+From: Otto Fenn <otto@mill.example>
+To: potters@guild.example
+Date: 4 Mar 2024 10:00 +0000
+Subject: Oven
+Message-ID: <first@mill.example>
+
+I looked at many things this morning, and among them I saw that the kiln lining is cracked.
+
+From x Mon Mar  4 10:02:00 2024
+From: Nora Vale <nora@clay.example>
+Date: 6 Mar 2024 10:00 +0000
+Subject: Re: Oven
+Message-ID: <second@mill.example>
+Content-Type: multipart/mixed; boundary=b
+
+--b
+
+Approved.
+
+Otto wrote:
+> kiln lining cracked, kiln lining cracked
+--b
+Content-Type: message/rfc822; name=invoice.eml
+
+Subject: Terms
+
+A rebate.
+--b--
+"""
+
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
@@ -35,6 +67,7 @@ def folder(tmp_path_factory):
     (folder / "sample" / "more.warc.gz").write_bytes(b"".join(records))
     mail = (("Oars", "Thanks!"), ("Rowlocks", "Thanks!"), ("Rudder", ""))
     (folder / "sample" / "more.mbox").write_text("".join(MESSAGE.format(*message) for message in mail))
+    (folder / "sample" / "thread.mbox").write_text(THREAD)
     config = ROOT / "configs" / "search-index.toml"
     assert main(["run", str(folder / "sample"), "-o", str(folder / "out"), "-c", str(config)]) == 0
     SEARCH["build"](folder / "out", folder / "index")
@@ -90,6 +123,24 @@ def test_mail_is_found_by_subject_and_sender(folder):
     assert places(folder, "zoe booked")[0].startswith("Zoé Brun, 2024-03-05, ")
 
 
+@pytest.mark.parametrize(
+    ("arguments", "messages"),
+    [
+        ("index kiln lining cracked", ["first", "second"]),
+        ("index rebate", ["second"]),
+        ("index invoice", ["second"]),
+        ("index potters", ["first"]),
+        ("--from vale index kiln", ["second"]),
+        ("--from otto@mill.example index", ["first"]),
+        ("--from otto@clay.example index kiln", []),
+        ("--since 2024-03-06 index kiln", ["second"]),
+        ("--until 2024-03-04 index kiln", ["first"]),
+    ],
+)
+def test_mail_is_found_by_its_own_words_first_and_filtered(command, arguments, messages):
+    assert re.findall(r"<(\w+)@mill.example>", command("query", *arguments.split())) == messages
+
+
 @pytest.mark.parametrize("text", ['"kelp', "-kelp", "kelp^)", "[kelp*", "kelp:~", "kelp\udcff"])
 def test_a_query_is_text(command, text):
     assert command("query", "index", text) == command("query", "index", "kelp")
@@ -102,7 +153,7 @@ def test_a_page_cannot_command_the_terminal(command):
 
 def test_indexing_again_replaces_the_index(command):
     first = command("index", "out", "again"), command("query", "again", "ferry")
-    assert first[0].startswith("Indexed 18 pages as ")
+    assert first[0].startswith("Indexed 20 pages as ")
     assert (command("index", "out", "again"), command("query", "again", "ferry")) == first
 
 

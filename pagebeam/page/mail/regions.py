@@ -34,7 +34,6 @@ _LONGEST_SIGNATURE_LINE = 160
 _LONGEST_MENU_ITEM = 28
 _LONGEST_SMALL_PRINT = 250
 _LONGEST_UNSUBSCRIBE_NOTE = 450
-_LONGEST_WEB_CHROME = 60
 
 _LEAST_MENU_ITEMS = 3
 _EDGE_BLOCKS = 8  # how far from the top a menu or a link to the online version stands
@@ -153,7 +152,7 @@ def _mark_newsletter_chrome(blocks: Sequence[MailBlock], regions: list[str]) -> 
             regions[at] = FOOTER
         elif in_menu[at] or _is_menu_line(block):
             regions[at] = _NAV
-        elif block.region in (_NAV, FOOTER) and block.kind != "heading" and len(text) <= _LONGEST_WEB_CHROME:
+        elif block.region in (_NAV, FOOTER) and block.kind != "heading" and len(text) <= _LONGEST_MENU_ITEM:
             regions[at] = block.region
 
 
