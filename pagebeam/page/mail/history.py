@@ -47,6 +47,7 @@ def purpose_of(subject: str | None, is_reply: bool) -> Purpose:
         return Purpose.REPLY
     if subject.endswith("(fwd)"):
         return Purpose.FORWARD
+    is_reply = is_reply and "Digest" not in subject  # some lists give it the references of a message inside
     return Purpose.REPLY if is_reply else Purpose.FIRST if subject else Purpose.UNKNOWN
 
 
@@ -128,6 +129,8 @@ def _label(line: str) -> str | None:
 
 def _header(lines: Sequence[str], quoted: Sequence[bool], first: int, at: int, purpose: Purpose) -> range | None:
     """Return the lines that introduce an earlier message, if the line `at` is one. They start at `first` or later."""
+    if purpose is Purpose.FIRST:  # it passes the other message on, or is a digest of many
+        return None
     line = lines[at]
     if _GROUPWISE.match(line):
         return range(at, at + 1)
@@ -158,7 +161,7 @@ def _header(lines: Sequence[str], quoted: Sequence[bool], first: int, at: int, p
         is_header = 4 <= len(fields) <= 6 and names_sender and any(map(DATE_OR_TIME.search, values[1:4]))
     is_pasted = (line_above.endswith(":") and not quotes.is_attribution(line_above)) or _label(line_above) == "message"
     is_pasted |= purpose is not Purpose.REPLY and not is_ruled and any(map(_RAW_TIME.search, values))
-    if not is_header or is_pasted or purpose is Purpose.FIRST or (purpose is Purpose.UNKNOWN and above is None):
+    if not is_header or is_pasted or (purpose is Purpose.UNKNOWN and above is None):
         return None
     return range(above if is_ruled and above is not None else quotes.attribution_start(lines, first, at), end)
 
@@ -207,7 +210,7 @@ def _unmarked_attribution(
     start = quotes.attribution_start(lines, first, at + 1)
     text = " ".join(lines[start : at + 1])
     is_whole = DATE_OR_TIME.search(text) and (ADDRESS.search(text) or purpose is Purpose.REPLY)
-    if not is_whole or purpose is Purpose.FIRST:
+    if not is_whole:
         return None
     if True in quoted[at + 1 : at + _MOST_HEADER_LINES]:  # a greeting or a first answer can stand between them
         return None
