@@ -51,14 +51,14 @@ def run(inputs, out, poll=None, attempts=lambda unit: [{}], **values):
 
 @contextmanager
 def killed_after(writes):
-    """Cut the block short once it has made this many writes to storage."""
+    """Cut the block short once it has made this many writes to storage, other than to inputs."""
     left = iter(range(writes))
 
     def limited(name):
         action = getattr(Storage, name)
 
         def write_or_stop(*arguments, **more):
-            if next(left, None) is None:
+            if "/in/" not in str(arguments[-1]) and next(left, None) is None:
                 raise Killed
             action(*arguments, **more)
 

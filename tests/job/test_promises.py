@@ -155,6 +155,13 @@ def test_a_record_that_failed_in_passing_is_tried_in_three_runs_and_then_under_h
     assert ([item.url for item in parsed], tables(out)) == (["https://example.org/b"], tables(tmp_path / "fresh"))
 
 
+def test_a_record_with_a_page_gets_no_error_from_a_later_reading_that_is_gone(tmp_path, out):
+    run(file := write(tmp_path / "a.warc", warc("ab", bytes)), out)
+    run(write(file, warc("ba", bytes)), out, attempts=lambda _: [{(0, 1): TOO_SLOW}])
+    summary = run(write(file, warc("c", bytes)), out)
+    assert (summary["pages"], summary["errors"], len(rows(out, "fetches"))) == (3, {}, 3)
+
+
 @pytest.mark.parametrize("trouble", [READ_ERROR, TOO_SLOW])
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_unit_that_runs_twice_leaves_the_rows_of_the_good_attempt(tmp_path, out, trouble, order):

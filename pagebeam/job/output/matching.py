@@ -134,6 +134,20 @@ class Matcher:
             self.rows_matched += matched
             self._note_ceding(earlier, later)
 
+    def forget_failures(self, retired: Sequence[RangeResult], others: Sequence[RangeResult]) -> None:
+        """Drop the errors and fetches of records that failed in a retired reading, but have a page from another."""
+        failed = [row for result in retired for row in self.stored.errors(result) if row.record_id or row.url]
+        pages = {(row.record_id, row.url): row for result in others for row in self.stored.pages(result)}
+        if not (needless := [row for row in failed if (row.record_id, row.url) in pages]):
+            return
+        self._drop(ERRORS.name, needless)
+        fetched = {(page.url, page.fetched_at) for page in (pages[row.record_id, row.url] for row in needless)}
+        fetches = (row for result in retired for row in self.stored.fetches(result) if row.page_id is None)
+        self._drop(FETCHES.name, [row for row in fetches if (row.url, row.fetched_at) in fetched])
+        for result in retired:
+            result.read_again = True  # its errors no longer tell which records to try again
+            self._edits.touch(result)
+
     def _row_count(self, results: Iterable[RangeResult]) -> int:
         return sum(self._edits.rows_left(result, table) for result in results for table in COUNTED_TABLES)
 

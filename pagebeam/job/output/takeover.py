@@ -74,6 +74,7 @@ class Takeover:
                     if self._matcher.rows_matched >= _ROWS_IN_COMMIT:
                         self._edits.commit()
                         del self._matcher
+            self._forget_failures(waiting)
             self._edits.commit()
         return sorted(old.name for old in self._retired)
 
@@ -82,6 +83,20 @@ class Takeover:
         from pagebeam.job.output.matching import Matcher  # Arrow is slow to load, and a finished job needs none
 
         return Matcher(self._edits, self._is_new)
+
+    def _forget_failures(self, waiting: Sequence[_Retired]) -> None:
+        """A record that failed for a passing reason just before its file went may have a page from an older reading."""
+        if failing := [old for old in waiting if not old.was_compared and any(r.retry for r in old.results)]:
+            kept = set(self._edits.results)
+            holders = defaultdict(list)
+            for result in (result for old in self._retired for result in old.results if result in kept):
+                if result.pages:
+                    holders[result.source].append(result)
+            by_key = by_archive(result for same in holders.values() for result in same)
+            for old in failing:
+                keys = {key for result in old.results for key in result.inherited} - {old.results[0].key}
+                others = [*holders[old.source], *(result for key in sorted(keys) for result in by_key.get(key, ()))]
+                self._matcher.forget_failures([result for result in old.results if result in kept], others)
 
     def _is_retired(self, result: RangeResult) -> bool:
         return result.void or not self._is_input(result)
