@@ -10,7 +10,7 @@ from pagebeam.job.failures import attempt
 from pagebeam.job.faults import SettingError
 from pagebeam.job.filters import Filters
 from pagebeam.job.mail_parts import closed_at_seams
-from pagebeam.job.markup import markup_of
+from pagebeam.job.markup import markup_of, media_type_of
 from pagebeam.job.settings.definitions import Settings
 from pagebeam.job.settings.plugins import load_plugin, plugin_name
 from pagebeam.media_types import PLAIN_TEXT
@@ -57,7 +57,7 @@ class Extractor:
             closed_at_seams(record.body, record.content_type),
             record.url,
             label=record.charset,
-            media_type=record.content_type,
+            media_type=media_type_of(record),
             mail=message is not None,
             subject=message.subject if message else None,
             is_reply=bool(message and (message.in_reply_to or message.references)),
@@ -77,7 +77,7 @@ class Extractor:
             host=page.host or Base(url).host,
             charset=markup.charset,
             charset_source=markup.charset_source,
-            html=page.html or (markup.text if self._wants_html and record.content_type != PLAIN_TEXT else None),
+            html=page.html or (markup.text if self._wants_html and media_type_of(record) != PLAIN_TEXT else None),
             text=page.text or (page.content if record.message else None),
         )
 

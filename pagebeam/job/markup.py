@@ -18,6 +18,11 @@ class Markup(NamedTuple):
     charset_source: str | None
 
 
+def media_type_of(record: Record) -> str | None:
+    """Return the media type to parse a record as. Markdown is no HTML, and loses nothing as plain text."""
+    return PLAIN_TEXT if record.content_type == "text/markdown" else record.content_type
+
+
 def markup_of(record: Record) -> Markup:
     """Return the decoded body. Plain text is escaped and set in `<pre>`, so that an HTML parser loses none of it.
 
@@ -25,7 +30,7 @@ def markup_of(record: Record) -> Markup:
     '<pre>\\nIda &lt;ida@example.org&gt;</pre>'
     """
     check_size(len(record.body))
-    is_plain = record.content_type == PLAIN_TEXT
+    is_plain = media_type_of(record) == PLAIN_TEXT
     body = closed_at_seams(record.body, record.content_type)
     decoded = decode(body, label=record.charset, url=record.url, markup=not is_plain)
     text = f"<pre>\n{escape(decoded.text, quote=False)}</pre>" if is_plain else decoded.text

@@ -11,7 +11,7 @@ from apache_beam.options import pipeline_options as options
 from pagebeam.job.settings.definitions import Settings
 from pagebeam.job.settings.plugins import Shipped, plugin_name
 
-_STORE_OPTIONS = (options.S3Options, options.AzureOptions, options.HadoopFileSystemOptions)
+_STORE_OPTIONS = (options.S3Options, options.AwsOptions, options.AzureOptions, options.HadoopFileSystemOptions)
 _GOOGLE_OPTIONS = ("project", "no_auth", "impersonate_service_account")
 
 

@@ -60,6 +60,11 @@ def test_an_own_parser_loses_nothing_of_plain_mail():
     assert record.body in extract(record, parser=Mine).page.content
 
 
+def test_markdown_is_not_read_as_html():
+    record = Record(b"Ask <ida@example.org> now.", content_type="text/markdown")
+    assert extract(record).page.content == "Ask <ida@example.org> now."
+
+
 def test_the_plain_text_parser_fills_what_is_asked_for():
     result = extract(Record("<b>one\n\ntwo"), parser="pagebeam:PlainTextParser", extras="blocks").page
     assert [block.text for block in result.blocks] == ["<b>one", "two"]
