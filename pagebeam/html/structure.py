@@ -1,4 +1,4 @@
-"""The policies of `numbering` and `grid`, applied to the lists and tables of a tree."""
+"""The policies of `numbering`, `grid` and `scripts`, applied to the elements of a tree."""
 
 from collections.abc import Container, Iterator
 
@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborNode
 from pagebeam.html import tags
 from pagebeam.html.grid import LEAST_HEADER_CELLS, WIDEST, is_layout_cell, place_cell
 from pagebeam.html.numbering import NO_NUMBER, first_number, item_numbers, read_number
+from pagebeam.html.scripts import LONGEST_SCRIPT, MARKS, subscript_form, superscript_form
 from pagebeam.html.whitespace import collapse
 
 _STRUCTURES = tags.tag_ids({"table"} | tags.HEADINGS | tags.PREFORMATTED)
@@ -46,6 +47,25 @@ def place_cells(table: LexborNode, hidden: Container[int]) -> dict[int, int]:
         if not any(is_layout_cell(blocks, size, has_header, holds) for blocks, size, holds in sizes[number]):
             columns.update(placed)
     return columns
+
+
+def marked_script(script: LexborNode, before: str) -> str | None:
+    """Return the text of a `<sup>` or `<sub>` with its marks, or None if it needs none. `before` is the line so far."""
+    text, line = collapse(script.text()), before[-LONGEST_SCRIPT:].encode(errors="ignore")
+    both = line + text.encode()
+    if not 0 < len(both) - len(line) <= LONGEST_SCRIPT:
+        return None
+    if script.tag == "sup":
+        form = superscript_form(both, 0, len(line), len(both), script.css_first("a[href]") is not None)
+    else:
+        form = subscript_form(both, 0, len(line))
+    return text.join(MARKS[form]) if form else None
+
+
+def has_replacement(struck: LexborNode) -> bool:
+    """Return whether an element, or a number, follows struck text with no space between."""
+    after = struck.next
+    return after is not None and (after.is_element_node or (after.text_content or "")[:1].isdigit())
 
 
 def _measure(cell: LexborNode, hidden: Container[int]) -> tuple[int, int, bool]:

@@ -1,18 +1,20 @@
 """The reader's view of a document: its visible text, in lines and paragraphs."""
 
+from collections.abc import Mapping
+
 from selectolax.lexbor import LexborNode
 
 from pagebeam.html import tags
 from pagebeam.html.document import Source, open
 from pagebeam.html.lexbor import template_content
 from pagebeam.html.numbering import NO_NUMBER
-from pagebeam.html.structure import number_items, place_cells
-from pagebeam.html.visibility import hidden_ids
+from pagebeam.html.structure import has_replacement, marked_script, number_items, place_cells
+from pagebeam.html.visibility import stand_ins
 from pagebeam.html.whitespace import SPACES, collapse
 
 # The first three also give the number of newlines that stand around such an element.
 _INLINE, _LINE, _PARAGRAPH, _ORDERED, _TABLE, _ITEM, _ROW, _CELL, _PRE = range(9)
-_BREAK, _LINK, _IMAGE, _BUTTON, _DROPPED, _TEXT = range(9, 15)
+_BREAK, _LINK, _IMAGE, _BUTTON, _SCRIPT, _STRUCK, _DROPPED, _TEXT = range(9, 17)
 
 _KINDS = {
     **dict.fromkeys(tags.LINE_LEVEL, _LINE),
@@ -22,6 +24,8 @@ _KINDS = {
     **dict.fromkeys(tags.DROPPED, _DROPPED),
     "ol": _ORDERED,
     "table": _TABLE,
+    **dict.fromkeys(("sup", "sub"), _SCRIPT),
+    **dict.fromkeys(tags.STRUCK, _STRUCK),
     "button": _BUTTON,
     "li": _ITEM,
     "tr": _ROW,
@@ -49,7 +53,7 @@ def text(
     'T\n\nSee docs (/docs)\n\n- a\n- b'
     """
     roots = open(src, encoding=encoding).roots(selector)
-    writer = _Writer(hidden_ids(roots, chosen=selector is not None), links, images)
+    writer = _Writer(stand_ins(roots, chosen=selector is not None), links, images)
     for root in roots:
         if selector is None:
             writer.walk(root, alone=True)
@@ -60,13 +64,13 @@ def text(
 
 def node_text(node: LexborNode) -> str:
     """The reader's view of one element, even a hidden or dropped one. An item comes without its bullet."""
-    writer = _Writer(hidden_ids([node], chosen=True))
+    writer = _Writer(stand_ins([node], chosen=True))
     writer.write_chosen(node, bullet=False)
     return writer.finish()
 
 
-def preformatted_text(node: LexborNode, hidden: set[int]) -> str:
-    """The text of a `<pre>`, without the elements whose `mem_id` is in `hidden`."""
+def preformatted_text(node: LexborNode, hidden: Mapping[int, str]) -> str:
+    """The text of a `<pre>`, with the stand-ins of the elements whose `mem_id` is in `hidden`."""
     writer = _Writer(hidden)
     writer.write_chosen(node)
     return writer.finish()
@@ -75,7 +79,7 @@ def preformatted_text(node: LexborNode, hidden: set[int]) -> str:
 class _Writer:
     """Gathers inline text into a run, and writes the run as a line where a block starts or ends."""
 
-    def __init__(self, hidden: set[int], links: bool = False, images: bool = False) -> None:
+    def __init__(self, hidden: Mapping[int, str], links: bool = False, images: bool = False) -> None:
         self.hidden, self.links, self.images = hidden, links, images
         self.out: list[str] = []
         self.run: list[str] = []
@@ -96,7 +100,7 @@ class _Writer:
         name = root.tag
         self.flush()
         self.gap = max(self.gap, 1)
-        if name in ("script", "style", "textarea"):
+        if name in ("script", "style", "textarea") and root.mem_id not in self.hidden:
             self.pre += 1
             self.run.append(root.text().strip(SPACES))
             self.flush()
@@ -104,7 +108,7 @@ class _Writer:
         elif name in ("select", "optgroup", "datalist"):
             for option in root.css("option"):
                 self.write_chosen(option)
-        elif name in tags.DROPPED or (name == "li" and not bullet):
+        elif (name in tags.DROPPED and root.mem_id not in self.hidden) or (name == "li" and not bullet):
             self.walk((template_content(root) if name == "template" else root).first_child)
         else:
             self.walk(root, alone=True)
@@ -128,7 +132,11 @@ class _Writer:
                 if kind == _TEXT:
                     if run or not node.is_empty_text_node or self.pre:
                         run.append(node.text_content or "")
-                elif kind != _DROPPED and not (hidden and node.mem_id in hidden) and not (kind == _BUTTON and self.pre):
+                elif hidden and node.mem_id in hidden:
+                    run += filter(None, [hidden[node.mem_id]])
+                elif kind == _SCRIPT and not self.pre and (marked := marked_script(node, "".join(run[-2:]))):
+                    run.append(marked)
+                elif kind != _DROPPED and not (kind == _BUTTON and self.pre):
                     if kind == _LINE and not run:
                         self.gap = self.gap or 1
                     elif kind == _LINK and not self.links:
@@ -148,8 +156,8 @@ class _Writer:
         elif kind == _IMAGE:
             if self.images and (alt := collapse(node.attributes.get("alt") or "")):
                 self.run.append(f"[image: {alt}]")
-        elif kind == _BUTTON:
-            self.run.append(" ")
+        elif kind >= _BUTTON:
+            self.run += " " * (kind == _BUTTON)
         elif self.pre:
             self.pre += kind == _PRE
             if kind == _CELL:
@@ -181,7 +189,7 @@ class _Writer:
         if kind > _PRE:
             if kind == _LINK and (href := collapse(node.attributes.get("href") or "")):
                 self.add_address(href)
-            elif kind == _BUTTON:
+            elif kind == _BUTTON or (kind == _STRUCK and not self.pre and has_replacement(node)):
                 self.run.append(" ")
         elif self.pre:
             if kind == _PRE and self.pre == 1:

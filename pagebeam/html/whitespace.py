@@ -4,6 +4,12 @@ import re
 
 SPACES = " \t\n\f\r"
 
+# Characters that no reader sees, and that keep a word from being found.
+INVISIBLE = "\xad\u2060\ufeff"
+# Other scripts and emoji need these. After a space or an ASCII character they are padding.
+JOINERS = "\u034f\u200b\u200c\u200d"
+
+_UNSEEN = re.compile(rf"[{INVISIBLE}]|(?<![^\0-\xa0])[{JOINERS}]+")
 _squeeze = re.compile("   *").sub  # two literal spaces first, so that the search skips ahead in C
 
 
@@ -22,3 +28,12 @@ def collapse(text: str) -> str:
     if "\r" in text or "\f" in text:
         text = text.replace("\r", " ").replace("\f", " ")
     return _squeeze(" ", text) if "  " in text else text
+
+
+def without_invisible(text: str) -> str:
+    r"""Return the text without soft hyphens and padding.
+
+    >>> without_invisible("har\xadbour \u200c\u034f")
+    'harbour '
+    """
+    return _UNSEEN.sub("", text)

@@ -3,20 +3,19 @@
 from functools import partial
 from typing import NamedTuple
 
+from selectolax.lexbor import LexborNode
+
 from pagebeam.charsets.decoding import Decoded
 from pagebeam.html.document import Document
-from pagebeam.html.formulas import write_formulas
+from pagebeam.html.formulas import find_formulas
 from pagebeam.html.limits.prescan import checked
 from pagebeam.page.fallbacks import text_is_in_noscript, without_frames
 from pagebeam.page.mail.regions import mark_tree
-from pagebeam.page.scan.attributes import attribute
 from pagebeam.page.scan.declarations import Declarations, read_declarations
 from pagebeam.page.scan.scan import Scan
 from pagebeam.page.scan.trim import trim
 from pagebeam.page.selectors import Selectors
 from pagebeam.page.urls import Base
-
-attribute("aria-hidden")
 
 
 class Scanned(NamedTuple):
@@ -47,16 +46,27 @@ def scan_html(
             selectors.mark(document, Base(url).host)
         if mail:
             mark_tree(document.tree)
-        write_formulas(document.tree)
         assert document.tree.root is not None
-        scan = Scan((document.tree.root.html or "").encode(), scripting, selectors.overrule)
+        root = document.tree.root
+        scan = Scan((root.html or "").encode(), scripting, selectors.overrule)
         declarations = read_declarations(scan)
+        if (scan.may_have_formula or declarations.has_tex) and _write_formulas(root):
+            scan = Scan((root.html or "").encode(), scripting, selectors.overrule)
         if not (scripting and declarations.fallbacks and text_is_in_noscript(scan, declarations.fallbacks)):
             break
         document = Document(source, xhtml=xhtml, scripting=False, prepare=prepare)
     return Scanned(scan, declarations, fields)
 
 
+def _write_formulas(root: LexborNode) -> bool:
+    """Replace each formula in the tree by its text, and return whether there was any."""
+    formulas = find_formulas([root]).values()
+    for element, text in formulas:
+        element.insert_before(text)
+        element.decompose(False)  # this only unlinks the node, which lives as long as the tree
+    return bool(formulas)
+
+
 def scan_text(markup: bytes, selectors: Selectors) -> Scanned:
     """Scan the markup that was made of a plain text."""
-    return Scanned(Scan(markup), Declarations((), [], [], [], None, None, None), selectors.fields(None))
+    return Scanned(Scan(markup), Declarations((), [], [], [], None, None, None, False), selectors.fields(None))

@@ -11,7 +11,7 @@ from pagebeam.html.numbering import NO_NUMBER
 BREAK, NEW_LINE, BLANK_LINE = 1, 2, 3  # what stands between two lines; a `BREAK` stays inside one paragraph
 
 _DEEPEST = 32  # deeper quotes and lists are written at this depth: parsers give up, and prefixes would outweigh text
-_LANGUAGE = re.compile(r"(?:^|\s)lang(?:uage)?-([\w+#.-]+)")
+_LANGUAGE = re.compile(r"(?:^|\s)(?:lang(?:uage)?-|highlight-(?:source-)?|brush: ?)(?!default\b|none\b)([\w+#.-]+)")
 
 
 @dataclass(slots=True, eq=False)

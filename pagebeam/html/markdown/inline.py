@@ -14,7 +14,14 @@ BOLD, BOLD_END, ITALIC, ITALIC_END, STRUCK, STRUCK_END, CODE, CODE_END, LINK, LI
 _ENDS = {BOLD: BOLD_END, ITALIC: ITALIC_END, STRUCK: STRUCK_END}
 _WRITTEN = {BOLD: "**", BOLD_END: "**", ITALIC: "*", ITALIC_END: "*", STRUCK: "~~", STRUCK_END: "~~"}
 _EMPHASIS = re.compile(f"([{BOLD}-{STRUCK_END}]+)")
-_SPECIAL = re.compile(rf"[\\`*\[\]~<_&!{BOLD}-{CODE}](?:(?<={CODE})[^{CODE_END}]*+{CODE_END})?")
+_IN_TEX = rf"[^$\n\0{BOLD}-{LITERAL}]"
+# TeX between its delimiters. A dollar with a space on its inner side, or a digit after it, is money.
+_TEX = (
+    rf"(?<=\$)(?:\${_IN_TEX}{{1,2000}}+\$\$|(?!\s){_IN_TEX}{{1,2000}}+(?<![\s\\])\$(?!\d))"
+    rf"|(?<=\\)(?:\({_IN_TEX}{{1,2000}}?\\\)|\[{_IN_TEX}{{1,2000}}?\\\]|begin\{{{_IN_TEX}{{1,2000}}\\end\{{[a-z]+\*?\}})"
+)
+_SPECIAL = re.compile(rf"[\\`*\[\]~<_&!${BOLD}-{CODE}](?:(?<={CODE})[^{CODE_END}]*+{CODE_END}|{_TEX})?")
+_MARKUP_IN_TEX = re.compile(r"<(?! )|\](?=\()|!(?=\[)")
 _REFERENCE = re.compile(r"&#?\w{1,32};")
 _BLOCK_START = re.compile(r"(?:\d{1,9}(?=[.)](?: |$))|(?=#{1,6}(?: |$)|>|[-+](?: |$)|[-=|: ]+$))")
 _BACKTICKS = re.compile("`+")
@@ -40,13 +47,15 @@ def _written(found: re.Match[str]) -> str:
     if char >= BOLD:
         return _WRITTEN.get(char) or _code_span(char[1:-1])
     line, place = found.string, found.start()
-    after = line[place + 1 : place + 2]
+    after = line[found.end() : found.end() + 1]
+    if len(char) > 1:  # TeX stays as it is. A space, which means nothing there, keeps a tag or a link from forming.
+        return _MARKUP_IN_TEX.sub(r"\g<0> ", char).replace("`", "&#96;") + " " * (char[-1] + after == "](")
     if char == "_":
         harmless = place > 0 and line[place - 1].isalnum() and after.isalnum()
     elif char == "&":
         harmless = not _REFERENCE.match(line, place)
     else:
-        harmless = (char == "<" and after == " ") or (char == "!" and after != LINK)
+        harmless = char == "$" or (char == "<" and after == " ") or (char == "!" and after != LINK)
     return char if harmless else "\\" + char
 
 

@@ -1,6 +1,6 @@
 """HTML to Markdown."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from selectolax.lexbor import LexborAttributes, LexborNode
@@ -12,15 +12,15 @@ from pagebeam.html.markdown.containers import BLANK_LINE, BREAK, Blocks
 from pagebeam.html.markdown.inline import clean_url, destination, escape_start, finish_line, heading_line, image
 from pagebeam.html.markdown.pipe_table import PipeTable
 from pagebeam.html.numbering import NO_NUMBER
-from pagebeam.html.structure import number_items, place_cells
+from pagebeam.html.structure import marked_script, number_items, place_cells
 from pagebeam.html.text import node_text, preformatted_text
-from pagebeam.html.visibility import hidden_ids
+from pagebeam.html.visibility import stand_ins
 from pagebeam.html.whitespace import SPACES, collapse
 
 Dialect = Literal["gfm", "viewer"]
 
-_INLINE, _BOLD, _ITALIC, _STRUCK, _LINK, _CODE, _IMAGE, _BUTTON, _DROPPED, _TEXT = range(10)
-_LINE, _BREAK, _PARAGRAPH, _HEADING, _LIST, _ITEM, _QUOTE, _PRE, _RULE, _TABLE, _ROW, _CELL = range(10, 22)
+_INLINE, _BOLD, _ITALIC, _STRUCK, _LINK, _CODE, _IMAGE, _BUTTON, _SCRIPT, _DROPPED, _TEXT = range(11)
+_LINE, _BREAK, _PARAGRAPH, _HEADING, _LIST, _ITEM, _QUOTE, _PRE, _RULE, _TABLE, _ROW, _CELL = range(11, 23)
 
 _KINDS = {
     **dict.fromkeys(tags.LINE_LEVEL, _LINE),
@@ -34,6 +34,7 @@ _KINDS = {
     **dict.fromkeys(tags.CODE, _CODE),
     **dict.fromkeys(tags.DROPPED, _DROPPED),
     **dict.fromkeys(tags.STRUCK, _STRUCK),
+    **dict.fromkeys(("sup", "sub"), _SCRIPT),
     "button": _BUTTON,
     "a": _LINK,
     "img": _IMAGE,
@@ -68,13 +69,13 @@ def to_markdown(
     """
     roots = open(src, encoding=encoding, fragment=fragment).roots(selector)
     chosen = selector is not None
-    return _Renderer(dialect, hidden_ids(roots, chosen=chosen)).render(roots, apart=chosen)
+    return _Renderer(dialect, stand_ins(roots, chosen=chosen)).render(roots, apart=chosen)
 
 
 class _Renderer:
     """Gathers text and marks into a run, and hands the run on as a line where a block starts or ends."""
 
-    def __init__(self, dialect: Dialect, hidden: set[int]) -> None:
+    def __init__(self, dialect: Dialect, hidden: Mapping[int, str]) -> None:
         if dialect not in ("gfm", "viewer"):
             raise ValueError(f"dialect must be 'gfm' or 'viewer', not {dialect!r}")
         self.viewer, self.hidden = dialect == "viewer", hidden
@@ -123,7 +124,11 @@ class _Renderer:
                         self.space = True
                     else:
                         self.add_text(node.text_content or "")
-                elif kind != _DROPPED and not (hidden and node.mem_id in hidden):
+                elif hidden and node.mem_id in hidden:
+                    self.add_text(hidden[node.mem_id])
+                elif kind == _SCRIPT and (marked := marked_script(node, " " if self.space else "".join(run[-3:]))):
+                    self.add_script(node, marked)
+                elif kind != _DROPPED:
                     if kind == _LINE and not run:
                         blocks.gap = BLANK_LINE
                     elif kind >= _LINE:
@@ -156,6 +161,14 @@ class _Renderer:
         elif text:
             self.space = True
 
+    def add_script(self, script: LexborNode, marked: str) -> None:
+        """Add a superscript with its marks. That of a note stays a link."""
+        link = script.css_first("a[href]")
+        kind = _INLINE if link is None else self.enter_inline(link, _LINK)
+        self.add_text(marked)
+        if kind:
+            self.leave_inline(kind)
+
     def add(self, piece: str) -> None:
         if self.space and self.run:
             self.run.append(" ")
@@ -178,7 +191,7 @@ class _Renderer:
             return _INLINE
         elif kind == _BUTTON:
             self.space = True
-        elif self.code:
+        elif self.code or kind == _SCRIPT:
             return _INLINE
         elif kind == _CODE:
             self.code = 1

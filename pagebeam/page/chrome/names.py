@@ -62,7 +62,7 @@ def _can_be_chrome(element: Element, blocks: Rows[Block]) -> bool:
     # An inline element counts where it is all of its block, or has no text, like a row of icons.
     is_part_of_block = element.end_block == element.first_block and element.text_end > element.text_start
     is_code = element.within & PREFORMATTED != 0 or element.traits & CODE != 0
-    is_footnote = element.flags & (CHROME | NOTE) == ASIDE | NOTE
+    is_footnote = element.flags & NOTE != 0 and not element.flags & CHROME & ~(ASIDE | FOOTER)
     # A table of data, or a part of one, is named after what it counts: cookies, or shares.
     is_of_table = element.traits & TABLE_PART != 0 or (element.traits & TABLE != 0 and element.flags & CHROME == WIDGET)
     is_data = is_of_table and element.first_block < len(blocks) and blocks[element.first_block].is_headed

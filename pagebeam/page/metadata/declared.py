@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 
 from pagebeam.html.entities import decode_entities
+from pagebeam.html.whitespace import without_invisible
 from pagebeam.page.metadata.linked_data import read_linked_data
 from pagebeam.page.metadata.titles import LONGEST_TITLE, Site, site_names
 from pagebeam.page.scan.declarations import NAME_END, Declarations
@@ -89,6 +90,8 @@ def plain(value: str) -> str:
         value = decode_entities(value.replace("&amp;", "&"))
     if "<" in value and ("</" in value or "<br" in value.lower()):  # a start tag alone is what the text is about
         value = re.sub(_INLINE_TAG, lambda tag: " " * (tag[0][1:3].lower() in ("br", "/p")), value)
+    if not value.isascii():
+        value = without_invisible(value)
     if value.isprintable() and "  " not in value:
         return value.strip()
     return " ".join(value.replace("\0", "").split()).encode("utf-16", "surrogatepass").decode("utf-16", "replace")

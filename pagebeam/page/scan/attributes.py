@@ -4,10 +4,12 @@ To make a word, a tag, an attribute or one of its values set a flag, add it to a
 own declares what it reads in its own file, by `attribute("name")`, and finds it by `value_of`.
 """
 
+from pagebeam.html.formulas import FORMULA_WORDS, TEX_OPENINGS
 from pagebeam.html.visibility import HIDING_STYLES
 from pagebeam.page.kernels.registry import helper, inlined
 from pagebeam.page.kernels.rows import NONE, Ints, Rows
 from pagebeam.page.scan.keys import (
+    EMPTY_KEY,
     KEY_MASK,
     empty_table,
     extended,
@@ -17,6 +19,7 @@ from pagebeam.page.scan.keys import (
     look_up,
     read_word,
     slot_of,
+    table_of,
     table_of_names,
 )
 from pagebeam.page.scan.syntax import BANG, EQUALS, SPACE
@@ -34,6 +37,10 @@ HIDDEN, PANEL, SHOWN = (1 << bit for bit in range(11, 14))
 AUTHOR, DATE, COMMENT, PROPERTY = (1 << bit for bit in range(14, 18))
 # After a QUALIFIER, the rest of a class tells what the element has, and not what it is: `has-sidebar`.
 QUALIFIER, NOTE = 1 << 18, 1 << 19
+# For `display`. An element is APART if a style sheet may hide it: its text is no part of the word beside it.
+FOR_SCREEN_READERS, ICON, TOOLTIP, APART, LINE_NUMBERS, CODE_LINE, KEEPS_LINES = (1 << bit for bit in range(20, 27))
+HAS_TOOLTIP, SHOWS_FORMULA, FOLDS, PRICE = (1 << bit for bit in range(27, 31))
+_ENDS_PHRASE = 1 << 31
 
 # By the words of a class, an id, a role, an itemprop or a custom tag.
 _WORD_FLAGS = {
@@ -46,12 +53,28 @@ _WORD_FLAGS = {
         share sharing sharebar sharebox sharebuttons sharelinks socialshare sharethis sharedaddy""",
     HIDDEN: "editsection",  # a wiki's [edit] is no part of the heading that it stands in
     QUALIFIER: "has with no without",
-    NOTE: "footnote footnotes endnote endnotes sidenote",
+    NOTE: "footnote footnotes endnote endnotes sidenote noteref",
+    FOR_SCREEN_READERS: "visuallyhidden screenreader offscreen",
+    TOOLTIP: "tooltiptext",
+    HAS_TOOLTIP: "tooltip",
+    LINE_NUMBERS: "lineno linenos linenodiv linenum linenumber linenumbers lnt ln gutter numbering nums",
+    SHOWS_FORMULA: FORMULA_WORDS,
+    PRICE: "price preis prix precio prezzo prijs pris cena",
     AUTHOR: """author authors byline bylines autor autoren auteur autore writer creator contributor contributors
         username authorname""",
     DATE: "date datum published pubdate publish posted postdate timestamp dateline datetime fecha time created",
     PANEL: "tab tabs tabbed tabpanel accordion collapse collapsed collapsible expander expandable toggle",
     COMMENT: "comment comments commentlist kommentar kommentare review reviews",
+}
+# By the last two words of a class, or by a class of one word.
+_PHRASE_FLAGS = {
+    FOR_SCREEN_READERS: """sr-only visually-hidden reader-text reader-only element-invisible for-sr assistive-text
+        hidden-visually""",
+    ICON: "material-icons icons-outlined icons-round icons-sharp symbols-outlined symbols-rounded symbols-sharp",
+    TOOLTIP: "tooltip-text tooltip-content",
+    APART: "hidden hide d-none",
+    LINE_NUMBERS: "line-number line-numbers line-num blob-num ln-numbers",
+    CODE_LINE: "line code-line token-line",
 }
 _TAG_FLAGS = {
     NAV | CERTAIN: "nav",
@@ -78,6 +101,9 @@ _ATTRIBUTE_FLAGS = {
     HIDDEN: " ".join(["hidden", *(f"style={style}" for style in HIDING_STYLES)]),
     SHOWN: "hidden=until-found role=region",
     PROPERTY: "itemprop",
+    TOOLTIP: "role=tooltip",
+    KEEPS_LINES: "style=white-space:pre style=white-space:pre-wrap",
+    FOLDS: "aria-expanded",
     KEEP: KEEP_ATTRIBUTE,
     DROP: DROP_ATTRIBUTE,
 }
@@ -88,7 +114,18 @@ USES = empty_table(100)
 
 _LONGEST_NAME = 199  # bytes of a class or an id that are read
 _SEMICOLON, _COLON, _UPPER_S = b";:S"
-_FLAGS_OF_WORD, _FLAGS_OF_TAG, _FLAGS_OF_ATTRIBUTE = map(table_of_names, (_WORD_FLAGS, _TAG_FLAGS, _ATTRIBUTE_FLAGS))
+_TEX_OPENINGS = tuple(TEX_OPENINGS.encode())
+_FLAGS_OF_TAG, _FLAGS_OF_ATTRIBUTE = table_of_names(_TAG_FLAGS), table_of_names(_ATTRIBUTE_FLAGS)
+
+
+@inlined
+def _phrase_key(word_before: int, word: int) -> int:
+    return (word_before * 131 ^ word) & KEY_MASK
+
+
+_PHRASES = [(flags, *phrase.rpartition("-")[::2]) for flags, text in _PHRASE_FLAGS.items() for phrase in text.split()]
+_FLAGS_OF_PHRASE = table_of({_phrase_key(key_of(first), key_of(last)): flags for flags, first, last in _PHRASES})
+_FLAGS_OF_WORD = table_of_names(_WORD_FLAGS | {_ENDS_PHRASE: " ".join(last for _, _, last in _PHRASES)})
 
 
 def attribute(name: str, use: int = READ) -> int:
@@ -102,6 +139,8 @@ def attribute(name: str, use: int = READ) -> int:
 
 CLASS, ID, ROLE, ITEMPROP = (attribute(name, READ | _HAS_WORDS) for name in ("class", "id", "role", "itemprop"))
 HREF, REL, TYPE, NAME, ALT = map(attribute, ("href", "rel", "type", "name", "alt"))
+ARIA_LABEL, SHADOW_ROOT_MODE = attribute("aria-label"), attribute("shadowrootmode")
+attribute("aria-hidden")  # marks the drawn copy of a formula
 STYLE_ATTRIBUTE, REGION = attribute("style"), attribute("pbregion")  # the latter is set by `page.mail`
 for _rule in " ".join(_ATTRIBUTE_FLAGS.values()).split():
     attribute(_rule.partition("=")[0], READ | _SETS_FLAGS)
@@ -146,6 +185,8 @@ def read_flags(
                 element.tag_flags |= flags
         if found.name == HREF and element.traits & ANCHOR:
             element.traits |= LINK
+        elif found.name == ALT and markup[found.start] in _TEX_OPENINGS:
+            element.flags |= SHOWS_FORMULA
         elif found.name == REGION:
             element.traits |= BLOCK_LEVEL
     is_panel = (element.flags | element.id_flags) & (PANEL | CHROME) == PANEL
@@ -157,10 +198,11 @@ def read_flags(
 def _read_words(markup: bytes, start: int, end: int, element: Element, words: Ints) -> int:
     """Add the words of a name to the element's, and return their flags."""
     end = min(end, start + _LONGEST_NAME)
-    flags, is_qualified = 0, False
+    flags, is_qualified, word_before = 0, False, EMPTY_KEY
     while start < end:
         if not is_letter(markup[start]):
-            is_qualified = is_qualified and markup[start] != SPACE
+            if markup[start] <= SPACE:
+                is_qualified, word_before = False, EMPTY_KEY
             start += 1
             continue
         key, start = read_word(markup, start, end)
@@ -172,7 +214,10 @@ def _read_words(markup: bytes, start: int, end: int, element: Element, words: In
             is_qualified = True
         elif not is_qualified:
             flags |= word_flags
-    return flags
+            if word_flags & _ENDS_PHRASE and (start == end or markup[start] <= SPACE):
+                flags |= look_up(_FLAGS_OF_PHRASE, _phrase_key(word_before, key))
+        word_before = key
+    return flags & ~_ENDS_PHRASE
 
 
 @helper

@@ -6,27 +6,58 @@ The text is one run of UTF-8 for the whole page. A space stands between two bloc
 from pagebeam.page.kernels.builtins import append
 from pagebeam.page.kernels.registry import helper, inlined, kernel
 from pagebeam.page.kernels.rows import NONE, Buffer, Rows
+from pagebeam.page.scan.attributes import CODE_LINE
+from pagebeam.page.scan.display import icon_name
+from pagebeam.page.scan.joints import mark_script, stand_apart
 from pagebeam.page.scan.keys import look_up, table_of
 from pagebeam.page.scan.syntax import NEW_LINE, SPACE
-from pagebeam.page.scan.tables import END, RAW, START, TEXT, Block, Element, Token
-from pagebeam.page.scan.text import append_collapsed, append_decoded, starts_with_space, without_no_breaks
-from pagebeam.page.scan.traits import BLOCK_LEVEL, BR, BUTTON, H1, HEADING, LINK, MUTED, ONE_BLOCK, PREFORMATTED
+from pagebeam.page.scan.tables import END, RAW, START, TEXT, Attribute, Block, Element, Token
+from pagebeam.page.scan.text import (
+    append_collapsed,
+    append_decoded,
+    read_character,
+    starts_with_space,
+    without_no_breaks,
+)
+from pagebeam.page.scan.traits import (
+    BLOCK_LEVEL,
+    BR,
+    BUTTON,
+    CODE_TAG,
+    H1,
+    HEADING,
+    LINK,
+    MUTED,
+    NAMED_ICON,
+    ONE_BLOCK,
+    PREFORMATTED,
+    RAISED_OR_LOWERED,
+)
 
 # A block of only these is no block. They are looked up by their bytes in UTF-8.
-_BLANKS = "\x85\xa0\u2028\u2029\u202f\u205f\u2060\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x2010)))
+_BLANKS = "\x85\xa0\u2028\u2029\u202f\u205f\u2060\u2800\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x2010)))
 _SIZE_OF_BLANK = table_of({int.from_bytes(blank.encode()): len(blank.encode()) for blank in _BLANKS})
-_FIRST_OF_TWO, _FIRST_OF_THREE = 0xC0, 0xE0
+_FIRST_OF_TWO = 0xC0
 
 
 @kernel
 def write_blocks(
-    markup: bytes, elements: Rows[Element], tokens: Rows[Token], text: Buffer, blocks: Rows[Block]
+    markup: bytes,
+    elements: Rows[Element],
+    tokens: Rows[Token],
+    attributes: Rows[Attribute],
+    text: Buffer,
+    blocks: Rows[Block],
 ) -> tuple[int, int]:
-    """Write the text, give each token its place in it, and fill the blocks. Return the text's size and their number."""
+    """Write the text, give each token its place in it, and fill the blocks. Return the text's size and their number.
+
+    This hot loop is long and flat on purpose.
+    """
     text[0] = SPACE
     size = space_end = 1  # `space_end` is the size after the last white space that collapses
     break_end = NONE  # and this is the size after the last `<br>`
     count, boundary, block_start, text_token = 0, 0, 1, NONE  # the last three are of the block that is being written
+    closed = opened = 0  # since the last text: the outermost element that ended, and the first that started after it
     for index, token in enumerate(tokens):
         token.place = size
         element = elements[token.element]
@@ -34,19 +65,27 @@ def write_blocks(
             continue
         around = elements[element.parent].within
 
-        if token.kind == TEXT or token.kind == RAW:
+        if token.kind >= TEXT or (token.kind == START and element.traits & NAMED_ICON):
+            start, end = icon_name(element, attributes) if token.kind == START else (token.start, token.end)
             if token.kind == RAW:
-                size = append(text, size, markup, token.start, token.end)
+                size = append(text, size, markup, start, end)
             elif element.within & PREFORMATTED:
-                size = append_decoded(text, size, markup, token.start, token.end)
+                size = append_decoded(text, size, markup, start, end)
             else:
-                if text[size - 1] > SPACE and starts_with_space(markup, token.start, token.end):
+                if size != space_end and starts_with_space(markup, start, end):
                     size = token.place = without_no_breaks(text, space_end, size)
-                size, space_end = append_collapsed(text, size, space_end, markup, token.start, token.end)
+                elif size != space_end and (closed or opened):
+                    neighbours = text[size - 1] + 0, markup[start] + 0
+                    if stand_apart(elements[closed], elements[opened], closed > 0, opened > 0, *neighbours):
+                        text[size] = SPACE
+                        size = space_end = size + 1
+                size, space_end = append_collapsed(text, size, space_end, markup, start, end)
+            closed = opened = 0
             if text_token == NONE and size > block_start:
                 text_token = index
         elif around & PREFORMATTED:
-            if _ends_line_of_code(tokens, index, element, text[size - 1] == NEW_LINE or size == block_start):
+            is_at_line_start = text[size - 1] == NEW_LINE or size == block_start
+            if _ends_line_of_code(elements, tokens, index, is_at_line_start):
                 text[size] = NEW_LINE
                 size += 1
         elif element.traits & BLOCK_LEVEL or element.tag == BR or element.tag == BUTTON:
@@ -66,16 +105,29 @@ def write_blocks(
                     block.is_code = token.kind == END and element.traits & PREFORMATTED != 0
                     count += _finish_block(block, text)
                 boundary, block_start, text_token = index, size, NONE
+        elif token.kind == START:
+            opened = opened if opened else token.element
+        elif element.source_size:
+            closed, opened = token.element, 0
+            if element.traits & RAISED_OR_LOWERED and element.start_token > boundary:
+                ended_in_space, marked_size = size == space_end, mark_script(text, block_start, size, element, tokens)
+                size, space_end = marked_size, marked_size if ended_in_space else min(space_end, block_start)
+        elif opened == token.element:
+            opened = 0
     return size, count
 
 
-@inlined
-def _ends_line_of_code(tokens: Rows[Token], index: int, element: Element, is_at_line_start: bool) -> bool:
-    """Return whether a tag inside code ends a line. Highlighters wrap each line, even an empty one, in a block."""
+@helper
+def _ends_line_of_code(elements: Rows[Element], tokens: Rows[Token], index: int, is_at_line_start: bool) -> bool:
+    """Return whether a tag inside code ends a line. Highlighters wrap each line, even an empty one, in an element."""
+    token, before = tokens[index], tokens[index - 1]
+    element = elements[token.element]
     if element.tag == BR:
-        return tokens[index].kind == START
-    is_empty = tokens[index].kind == END and element.start_token == index - 1
-    return element.traits & BLOCK_LEVEL != 0 and (is_empty or not is_at_line_start)
+        return token.kind == START
+    if element.traits & BLOCK_LEVEL:
+        return not is_at_line_start or (token.kind == END and element.start_token == index - 1)
+    follows_like = token.kind == START and before.kind == END and elements[before.element].tag == element.tag
+    return follows_like and not is_at_line_start and (element.tag == CODE_TAG or element.flags & CODE_LINE != 0)
 
 
 @helper
@@ -89,13 +141,8 @@ def _finish_block(block: Block, text: Buffer) -> int:
     block.size = block.end - block.start
     position = block.start
     while position < block.end:
-        byte, size = text[position] + 0, 1
-        if byte >= _FIRST_OF_TWO and position + 1 < block.end:
-            character = byte << 8 | text[position + 1]
-            if byte >= _FIRST_OF_THREE and position + 2 < block.end:
-                character = character << 8 | text[position + 2]
-            size = look_up(_SIZE_OF_BLANK, character)
-        if byte > SPACE and size <= 1:
+        size = look_up(_SIZE_OF_BLANK, read_character(text, position)[0]) if text[position] >= _FIRST_OF_TWO else 1
+        if text[position] > SPACE and size <= 1:
             return 1
         position += size
     return 0

@@ -20,7 +20,8 @@ _NAME_END = ord(NAME_END)
 
 class Declarations(NamedTuple):
     """`metas` has the names and the `content` of each `<meta>`. The names are its `property`, `name` and `itemprop`,
-    each followed by `NAME_END`. `fallbacks` has the markup in each `<noscript>`.
+    each followed by `NAME_END`. `fallbacks` has the markup in each `<noscript>`. `has_tex` says that a
+    script holds a formula.
     """
 
     metas: Iterable[tuple[str, str]]
@@ -30,6 +31,7 @@ class Declarations(NamedTuple):
     canonical: str | None
     base_href: str | None
     language: str | None
+    has_tex: bool
 
 
 def read_declarations(scan: Scan) -> Declarations:
@@ -39,11 +41,14 @@ def read_declarations(scan: Scan) -> Declarations:
     metas = str(out[: _write_metas(markup, table, scan.attributes, out)].data, "utf-8").split("\0")
     titles, linked_data, fallbacks = [], [], []
     canonical = base_href = language = None
+    has_tex = False
     for index in (table.array["tag"] != META).nonzero()[0].tolist():
         found = table[index]
         tag = found.tag
         if tag == SCRIPT:
-            if found.end > found.start and "ld+json" in (scan.value(found, TYPE) or "").lower():
+            kind = (scan.value(found, TYPE) or "").lower()
+            has_tex = has_tex or "math/tex" in kind
+            if "ld+json" in kind and found.end > found.start:
                 linked_data.append(markup[found.start : found.end])
         elif tag == NOSCRIPT:
             fallbacks.append(markup[found.start : found.end])
@@ -56,7 +61,7 @@ def read_declarations(scan: Scan) -> Declarations:
         elif tag == HTML and index == 0:
             language = scan.value(found, _LANG)
     pairs = zip(metas[::2], metas[1::2], strict=False)
-    return Declarations(pairs, titles, linked_data, fallbacks, canonical, base_href, language)
+    return Declarations(pairs, titles, linked_data, fallbacks, canonical, base_href, language, has_tex)
 
 
 @kernel

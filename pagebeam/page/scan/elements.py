@@ -8,7 +8,7 @@ from pagebeam.limits import MAX_DEPTH
 from pagebeam.page.kernels.builtins import find_byte
 from pagebeam.page.kernels.registry import inlined, kernel
 from pagebeam.page.kernels.rows import NONE, Ints, Rows
-from pagebeam.page.scan.attributes import DROP, KEEP, read_flags
+from pagebeam.page.scan.attributes import DROP, KEEP, SHADOW_ROOT_MODE, read_flags, value_of
 from pagebeam.page.scan.keys import is_letter, look_up
 from pagebeam.page.scan.syntax import (
     GREATER,
@@ -100,6 +100,8 @@ def read_elements(
             attribute_count += 1
             has_attribute, position = next_attribute(markup, position)
         content = position = min(position + 1, len(markup))
+        if tag == TEMPLATE and value_of(attributes, first_attribute, attribute_count, SHADOW_ROOT_MODE)[0] != NONE:
+            traits = 0  # a browser shows this one
         if traits & RAW_TEXT:
             position = find_end_tag(markup, content, tag)
         if depth >= MAX_DEPTH:
@@ -112,7 +114,7 @@ def read_elements(
             declaration.tag, declaration.start, declaration.end = tag, content, position
             declaration.first_attribute, declaration.end_attribute = first_attribute, attribute_count
             declaration_count += 1
-        if not inert_from and (tag == TEMPLATE or tag == SVG):  # noqa: SIM109
+        if traits and not inert_from and (tag == TEMPLATE or tag == SVG):  # noqa: SIM109
             inert_from = depth
         is_body = tag == BODY and element_count == 0 and not unseen_from
         if traits & UNSEEN and not traits & VOID and not unseen_from:

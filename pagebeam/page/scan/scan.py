@@ -13,7 +13,8 @@ from pagebeam.page.scan.containers import CONTAINER, find_containers
 from pagebeam.page.scan.display import decide_display
 from pagebeam.page.scan.elements import read_elements
 from pagebeam.page.scan.syntax import EQUALS, count_tags
-from pagebeam.page.scan.tables import TEXT, Attribute, Block, Container, Declaration, Element, Token
+from pagebeam.page.scan.tables import Attribute, Block, Container, Declaration, Element, Token
+from pagebeam.page.scan.traits import NAMED_ICON
 
 
 class Scan:
@@ -44,16 +45,19 @@ class Scan:
         elements.truncate(counts[0])
         tokens.truncate(counts[1])
         self.declarations.truncate(counts[2])
-        decide_display(markup, elements, tokens, attributes)
+        self.may_have_formula = decide_display(markup, elements, tokens, attributes)
 
         text = buffer(len(markup) + 1)
-        self.blocks = blocks = Rows(Block, min(int(np.count_nonzero(tokens.array["kind"] >= TEXT)), 2 * len(elements)))
-        size, count = write_blocks(markup, elements, tokens, text, blocks)
+        traits = elements.array["traits"]
+        texts = len(tokens) - 2 * len(elements) + int(np.count_nonzero(traits & NAMED_ICON))
+        most_blocks = min(texts, 2 * len(elements))
+        self.blocks = blocks = Rows(Block, most_blocks)
+        size, count = write_blocks(markup, elements, tokens, attributes, text, blocks)
         blocks.truncate(count)
         self.text = text[:size].tobytes()
         place_elements(self.text, elements, tokens, blocks)
 
-        self.containers = Rows(Container, int(np.count_nonzero(elements.array["traits"] & CONTAINER)) + 1)
+        self.containers = Rows(Container, int(np.count_nonzero(traits & CONTAINER)) + 1)
         find_containers(markup, elements, attributes, blocks, self.containers, ints(WIDEST))
 
     def text_of(self, block: Block) -> str:

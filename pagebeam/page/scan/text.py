@@ -1,13 +1,33 @@
 """Turning pieces of lexbor's markup into text: its character references, and white space as a browser treats it."""
 
+from typing import Any
+
+import numpy as np
+
+from pagebeam.html.whitespace import INVISIBLE, JOINERS
 from pagebeam.page.kernels.registry import helper, inlined
 from pagebeam.page.kernels.rows import Buffer
+from pagebeam.page.scan.keys import look_up, table_of
 from pagebeam.page.scan.syntax import DOUBLE_QUOTE, GREATER, LESS, SPACE, byte_at
 
 _AMPERSAND, _HASH, _ZERO = b"&#0"
 _LOWER_G, _LOWER_L, _LOWER_N, _LOWER_Q = b"glnq"
 _NO_BREAK = 0xA0  # the code point, and the second of its two bytes
-_NO_BREAK_LEAD = 0xC2
+_NO_BREAK_LEAD, _FIRST_OF_THREE = 0xC2, 0xE0
+_INVISIBLE, _JOINER = 1, 2
+_UNSEEN = dict.fromkeys(INVISIBLE, _INVISIBLE) | dict.fromkeys(JOINERS, _JOINER)
+_KIND_OF_UNSEEN = table_of({int.from_bytes(character.encode()): kind for character, kind in _UNSEEN.items()})
+_MAY_BE_UNSEEN = np.isin(np.arange(256), [character.encode()[0] for character in _UNSEEN])  # by the first byte
+
+
+@helper
+def read_character(text: Any, position: int) -> tuple[int, int]:
+    """Return the two or three bytes of UTF-8 at a position, packed into a number, and how many they are."""
+    length = 3 if text[position] >= _FIRST_OF_THREE else 2
+    character = 0
+    for place in range(position, min(position + length, len(text))):
+        character = character << 8 | text[place]
+    return character, length
 
 
 @inlined
@@ -52,6 +72,7 @@ def append_collapsed(out: Buffer, size: int, space_end: int, markup: bytes, star
 
     `space_end` is the size after the last such space. Return the new size, and the new `space_end`.
     No-break spaces that touch white space hold no two words together, and are white space too.
+    Soft hyphens and padding of invisible characters are left out.
     """
     first = size
     while start < end:
@@ -62,7 +83,17 @@ def append_collapsed(out: Buffer, size: int, space_end: int, markup: bytes, star
                 out[size - 1] = SPACE
             start += 1
             continue
-        if byte == _AMPERSAND:
+        if byte >= _NO_BREAK_LEAD and _MAY_BE_UNSEEN[byte]:
+            character, length = read_character(markup, start)
+            kind = look_up(_KIND_OF_UNSEEN, character)
+            is_padding = kind == _JOINER and (
+                size == space_end or out[size - 1] < 0x80 or without_no_breaks(out, first, size) < size
+            )
+            if kind == _INVISIBLE or is_padding:
+                start += length
+                continue
+            length = 1
+        elif byte == _AMPERSAND:
             byte, length = _read_reference(markup, start)
             if byte == _NO_BREAK:
                 if size == space_end:

@@ -11,7 +11,10 @@ UNSEEN, DECLARATION, BLOCK_LEVEL, ONE_BLOCK, MUTED, PREFORMATTED = (1 << bit for
 HEADING, TITLE, LIST, ITEM, QUOTE, TABLE, ROW, CELL, TABLE_PART = (1 << bit for bit in range(12, 21))
 ANCHOR, LINK, IMAGE, BOLD, ITALIC, CODE, STRUCK = (1 << bit for bit in range(21, 28))
 # What the rules ask about.
-COMMON, MENU, MENU_ENTRY, SECTION, OWNS_HEADER, STRUCTURE, PERMALINK = (1 << bit for bit in range(28, 35))
+COMMON, MENU, MENU_ENTRY, SECTION, OWNS_HEADER, STRUCTURE, DECORATION = (1 << bit for bit in range(28, 35))
+TERM, HEADER_CELL, RAISED_OR_LOWERED = (1 << bit for bit in range(35, 38))
+# MathML, or an image that may show a formula; an icon that is all of its cell.
+FORMULA, NAMED_ICON = 1 << 38, 1 << 39
 
 _BLOCK_LEVEL = tags.PARAGRAPH_LEVEL | tags.LINE_LEVEL | tags.CELLS
 _SHOWN_VOID = {"br", "hr", "img"}
@@ -44,6 +47,10 @@ _TAGS = {
     STRUCK: tags.STRUCK,
     # The name of any other tag, such as `site-menu`, is read like a class.
     COMMON: _BLOCK_LEVEL | _SHOWN_VOID | _COMMON_INLINE | tags.BOLD | tags.ITALIC | tags.CODE,
+    TERM: {"dt", "summary"},
+    HEADER_CELL: {"th"},
+    RAISED_OR_LOWERED: {"sup", "sub"},
+    FORMULA: {"math"},
     MENU: {"nav"},
     MENU_ENTRY: {"li", "a", "span", "img", "i", "button"},
     SECTION: {"article", "section"},
@@ -55,6 +62,6 @@ TRAITS = table_of_names({trait: " ".join(sorted(names)) for trait, names in _TAG
 # The keys of the tags that a kernel asks for by name.
 BODY, SCRIPT, STYLE, NOSCRIPT, TEMPLATE, SVG = map(key_of, ("body", "script", "style", "noscript", "template", "svg"))
 HTML, META, BASE, LINK_TAG, TITLE_TAG = map(key_of, ("html", "meta", "base", "link", "title"))
-PLAINTEXT = key_of("plaintext")
+PLAINTEXT, SUP, CODE_TAG = map(key_of, ("plaintext", "sup", "code"))
 BR, HR, BUTTON, OL, TH, DT, H1, DIV, SPAN = map(key_of, ("br", "hr", "button", "ol", "th", "dt", "h1", "div", "span"))
 MENU_TAG, SECTION_TAG, FOOTER_TAG, MAIN_TAG, ARTICLE_TAG = map(key_of, ("menu", "section", "footer", "main", "article"))

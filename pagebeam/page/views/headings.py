@@ -10,7 +10,7 @@ from pagebeam.page.scan.blocks import heading_level
 from pagebeam.page.scan.scan import Scan
 from pagebeam.page.scan.tables import Attribute, Block, Element, Token
 from pagebeam.page.scan.text import append_decoded
-from pagebeam.page.scan.traits import ANCHOR, HEADING, SECTION_TAG, SPAN
+from pagebeam.page.scan.traits import ANCHOR, HEADING
 from pagebeam.page.values import Heading
 from pagebeam.page.views.labels import append_line, append_stand_in, block_at
 
@@ -76,7 +76,7 @@ def _find_anchor(
     elements: Rows[Element], attributes: Rows[Attribute], previous: int, index: int, inner_end: int
 ) -> tuple[int, int]:
     """Return where in the markup a heading's anchor stands: its own id, else the first id or name inside it, else that
-    of a section or an `<a>` that starts after the `previous` heading and has no text before this one.
+    of a wrapper or another element that starts after the `previous` heading and has no text before this one.
     """
     for name in (ID, NAME):
         for inner in range(index, min(inner_end, index + _MOST_SEARCHED)):
@@ -89,11 +89,8 @@ def _find_anchor(
             if element.text_start < elements[index].text_start - 1:
                 break
             start, end = _anchor_of(element, attributes, name)
-            may_lead = element.traits & ANCHOR != 0 or element.tag == SECTION_TAG or element.tag == SPAN
-            if end > start and may_lead and not element.within & HEADING:
+            if end > start and not element.within & HEADING:
                 return start, end
-            if end > start:
-                break
     return NONE, NONE
 
 

@@ -3,11 +3,11 @@
 from pagebeam.page.kernels.builtins import append
 from pagebeam.page.kernels.registry import helper
 from pagebeam.page.kernels.rows import NONE, Buffer, Rows
-from pagebeam.page.scan.attributes import ALT, value_of
+from pagebeam.page.scan.attributes import ALT, FOR_SCREEN_READERS, value_of
 from pagebeam.page.scan.syntax import NEW_LINE, SPACE
 from pagebeam.page.scan.tables import START, TEXT, Attribute, Block, Element, Token
 from pagebeam.page.scan.text import append_collapsed
-from pagebeam.page.scan.traits import IMAGE, MUTED, PERMALINK
+from pagebeam.page.scan.traits import DECORATION, IMAGE, MUTED
 
 
 @helper
@@ -40,7 +40,7 @@ def append_stand_in(
 ) -> int:
     """Append what names an element that has no text in any block, and return the new size.
 
-    That is its muted text, or else the `alt` of its first image that has one. The next element with the `trait`
+    That is its hidden text, or else the `alt` of its first image that has one. The next element with the `trait`
     ends the search.
     """
     owner, start, space_end = elements[index], size, size
@@ -50,7 +50,11 @@ def append_stand_in(
         element = elements[token.element]
         if token.kind == START and element.traits & trait:
             break
-        if token.kind == TEXT and owner.within & (MUTED | PERMALINK) == MUTED:
+        if (
+            token.kind == TEXT
+            and element.within & (MUTED | DECORATION) == MUTED
+            and (owner.within & MUTED or element.flags & FOR_SCREEN_READERS)
+        ):
             size, space_end = append_collapsed(out, size, space_end, markup, token.start, token.end)
         elif token.kind == START and element.traits & IMAGE and image == NONE:
             alt_start, alt_end = value_of(attributes, element.first_attribute, element.end_attribute, ALT)
