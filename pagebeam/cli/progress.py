@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 _BAR_WIDTH = 24
 _SECONDS_BETWEEN_LINES = 10
+_LEAST_SECONDS_FOR_A_RATE = 1.0
 _MOST_NAMES = 5
 
 
@@ -20,24 +21,30 @@ class ProgressView:
 
     def __init__(self) -> None:
         self._is_terminal = sys.stderr.isatty()
-        self._started = self._last_line = time.monotonic()
+        self._last_line = time.monotonic()
+        self._started: float | None = None
+        self._share = 0.0
         self._width = 0
 
     def __call__(self, progress: "Progress") -> None:
         now = time.monotonic()
-        line = f"{progress.share:4.0%}"
+        self._started = self._started or now
+        seconds = max(now - self._started, _LEAST_SECONDS_FOR_A_RATE)
+        share = self._share = max(self._share, progress.share)  # a unit that starts over takes nothing back
+        line = f"{int(100 * share):3}%"
         if progress.pages is not None:
-            line += f"  {_counted(progress.pages, 'page')}  {progress.pages / (now - self._started):,.0f}/s"
-        if 0 < progress.share < 1:
-            line += f"  {_duration((now - self._started) * (1 / progress.share - 1))} left"
+            line += f"  {_counted(progress.pages, 'page')}  {progress.pages / seconds:,.0f}/s"
+        if 0 < share < 1:
+            line += f"  {_duration(seconds * (1 / share - 1))} left"
         if self._is_terminal:
-            self._draw(f"[{'#' * int(progress.share * _BAR_WIDTH):<{_BAR_WIDTH}}] {line}")
+            self._draw(f"[{'#' * int(share * _BAR_WIDTH):<{_BAR_WIDTH}}] {line}")
         elif now - self._last_line >= _SECONDS_BETWEEN_LINES:
             self._last_line = now
             tell(line)
 
     def close(self) -> None:
-        """Wipe the bar."""
+        """Wipe the bar. The next call starts a new one."""
+        self._started, self._share = None, 0.0
         if self._width:
             self._draw("")
 

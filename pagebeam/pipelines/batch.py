@@ -121,13 +121,14 @@ def _run_plan(settings: Settings, runner: Runner, supervisor: Supervisor, work: 
     weights = {unit.name: unit.weight for unit in work.units}
     total, next_listing = sum(weights.values()), time.monotonic() + _SECONDS_BETWEEN_LISTINGS
     supervisor.total_weight = total
+    earlier_weight, earlier_pages = supervisor.weight_done, supervisor.pages  # `watch` makes many passes
 
     def on_tick() -> None:
         nonlocal next_listing
         if supervisor.fault:
             raise JobError(supervisor.fault)
         if runner.name == "local":
-            report(Progress(supervisor.finished_weight / total, supervisor.pages))
+            report(Progress((supervisor.weight_done - earlier_weight) / total, supervisor.pages - earlier_pages))
         elif time.monotonic() > next_listing and not runner.only_launches:
             with suppress(OSError):  # the job goes on where this machine has lost its network
                 done = {name.partition(".")[0] for name in folder.marker_names()}

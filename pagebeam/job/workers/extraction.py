@@ -56,6 +56,7 @@ class _Extraction:
         self._wants_fetches = FETCHES.name not in settings.without
         self._results: list[RangeResult] = []
         self._pages = 0
+        self._weight_before = 0  # of the ranges that have been read
 
     def run(self) -> Outcome:
         """Write the unit's parts."""
@@ -99,6 +100,7 @@ class _Extraction:
         for index, wanted in enumerate(self._task.unit.ranges[first_index:], first_index):
             self.index = index
             yield from self._records_of(wanted)
+            self._weight_before += wanted.weight
 
     def _records_of(self, wanted: FileRange) -> Iterator[tuple[int, Record]]:
         self._heartbeat.say(Step.READ, self.index, 0, 0, self._pages)
@@ -116,7 +118,7 @@ class _Extraction:
         last_failure = "it cannot be read"
         # Failures wait for the next item: if the input itself fails, its last ones belong to that failure.
         held: list[Failure] = []
-        for number, item in self._numbered(reading):
+        for number, item in self._numbered(reading, wanted.weight):
             if wanted.was_archive and reading.format and reading.format.one_page:
                 reading.failed, last_failure = True, _NO_ARCHIVE.message
                 held.append(failure_of(Record(b"", source=result.source), *_NO_ARCHIVE))
@@ -158,7 +160,7 @@ class _Extraction:
             result.unknown = list(reading.unknown)
             note_state_after(result, wanted.file)
 
-    def _numbered(self, reading: Reading) -> Iterator[tuple[int, Item]]:
+    def _numbered(self, reading: Reading, weight: int) -> Iterator[tuple[int, Item]]:
         """Yield a reading's items, and between them turn what is held into rows, which no deadline runs for."""
         items, number = guarded_items(reading), 0
         while True:
@@ -166,6 +168,8 @@ class _Extraction:
                 self._heartbeat.say(Step.WRITE, 0, 0, 0, self._pages)
                 self._parts.flush()
             self._heartbeat.say(Step.READ, self.index, number, 0, self._pages)
+            # A file of unknown size has more bytes than weight.
+            self._heartbeat.set_weight_done(self._weight_before + min(reading.consumed, weight))
             if (blame := self._task.blamed.get((self.index, number))) and blame.stage == "read":
                 reading.failed = True
                 yield number, failure_of(Record(b"", source=reading.file.source), *blame)

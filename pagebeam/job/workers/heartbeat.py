@@ -6,7 +6,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 _LAYOUT = struct.Struct("5q")
-HEARTBEAT_BYTES = _LAYOUT.size
+_WEIGHT_DONE = struct.Struct("q")  # after the status, and no part of it: a change of status restarts the deadline
+HEARTBEAT_BYTES = _LAYOUT.size + _WEIGHT_DONE.size
 
 
 class Step(IntEnum):
@@ -44,3 +45,11 @@ class Heartbeat:
     def read(self) -> WorkerStatus:
         """Return the step that began last."""
         return WorkerStatus(*_LAYOUT.unpack_from(self._memory))
+
+    def set_weight_done(self, weight: int) -> None:
+        """Note how much of the unit's weight, in bytes, has been read."""
+        _WEIGHT_DONE.pack_into(self._memory, _LAYOUT.size, weight)
+
+    def weight_done(self) -> int:
+        """Return how much of the unit's weight, in bytes, has been read."""
+        return int(_WEIGHT_DONE.unpack_from(self._memory, _LAYOUT.size)[0])

@@ -30,7 +30,6 @@ class Supervisor:
     def __init__(self, settings: Settings, job: str) -> None:
         self.job = job
         self.total_weight = 0
-        self.finished_weight = 0
         self.fault: str | None = None
         self._settings = settings
         self._folder = Folder.of(settings)
@@ -39,6 +38,7 @@ class Supervisor:
         self._idle: dict[WorkerProcess, threading.Timer] = {}
         self._busy: set[WorkerProcess] = set()
         self._finished_pages = 0
+        self._finished_weight = 0
         self._is_closed = False
         self._first_compile = threading.Lock()
 
@@ -52,6 +52,12 @@ class Supervisor:
         """The pages so far, also of units that are under way."""
         with self._lock:
             return self._finished_pages + sum(worker.heartbeat.read().pages for worker in self._busy)
+
+    @property
+    def weight_done(self) -> int:
+        """The work so far in bytes, also of units that are under way. It dips while a unit is published or retried."""
+        with self._lock:
+            return self._finished_weight + sum(worker.heartbeat.weight_done() for worker in self._busy)
 
     def warm_up(self, count: int) -> None:
         """Start workers before there is work for them."""
@@ -71,7 +77,7 @@ class Supervisor:
             self.fault = self.fault or message
             raise JobError(message) from None
         with self._lock:
-            self.finished_weight += unit.weight
+            self._finished_weight += unit.weight
             self._finished_pages += sum(result.pages for result in outcome.results)
         return outcome
 
@@ -137,6 +143,7 @@ class Supervisor:
         finally:
             with self._lock:
                 self._busy.remove(worker)
+            worker.heartbeat.set_weight_done(0)
             if worker.is_alive:
                 self._rest(worker)
 
