@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from pagebeam.page.parser import DefaultPageParser, parse_page, parse_pages
     from pagebeam.page.plain import PlainTextParser
     from pagebeam.page.ports import MetadataParser, PageParser, StructureParser, TextExtractor
-    from pagebeam.page.values import Block, Heading, Link, Metadata, Page
+    from pagebeam.page.values import Block, Heading, Image, Link, Metadata, Page
 
 __version__ = "0.1.0"
 
@@ -24,6 +24,7 @@ __all__ = [
     "DefaultPageParser",
     "Failure",
     "Heading",
+    "Image",
     "LimitError",
     "Link",
     "Message",
@@ -54,7 +55,7 @@ _HOMES = {
     "page.parser": ("DefaultPageParser", "parse_page", "parse_pages"),
     "page.plain": ("PlainTextParser",),
     "page.ports": ("MetadataParser", "PageParser", "StructureParser", "TextExtractor"),
-    "page.values": ("Block", "Heading", "Link", "Metadata", "Page"),
+    "page.values": ("Block", "Heading", "Image", "Link", "Metadata", "Page"),
 }
 
 

@@ -1,5 +1,6 @@
 """Records to pages: filters, the parser, and what the archive knows laid over the result."""
 
+from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 from datetime import UTC
@@ -14,19 +15,25 @@ from pagebeam.job.markup import markup_of, media_type_of
 from pagebeam.job.settings.definitions import Settings
 from pagebeam.job.settings.plugins import load_plugin, plugin_name
 from pagebeam.media_types import PLAIN_TEXT
+from pagebeam.page.analysis import Analysis
 from pagebeam.page.parser import DefaultPageParser
 from pagebeam.page.ports import MetadataParser, PageParser, StructureParser, TextExtractor
 from pagebeam.page.urls import Base
 from pagebeam.page.values import Page
+from pagebeam.page.views.word_count import count_words
 from pagebeam.schemas.parsed import Parsed
 
 _FILTERED = Skip("filter")
 
 
 class Extractor:
-    """Turns one record into one page, skip or failure. A wrong setting is a `SettingError` at once."""
+    """Turns one record into one page, skip or failure. A wrong setting is a `SettingError` at once.
 
-    def __init__(self, settings: Settings) -> None:
+    `on_analysis` is called with the finished analysis of each page that the default parser reads.
+    """
+
+    def __init__(self, settings: Settings, on_analysis: Callable[[Analysis], None] | None = None) -> None:
+        self._on_analysis = on_analysis
         self.filters = Filters(settings)
         self._wants_html = "html" in settings.extras
         parser = attempt("", None, _parser_of, settings)
@@ -42,7 +49,7 @@ class Extractor:
         page = attempt("parse", record, self._parse, record)
         if isinstance(page, Failure):
             return page
-        return Parsed(record, page) if self.filters.want_language(page.language) else _FILTERED
+        return Parsed(record, page) if self.filters.want_page(page) else _FILTERED
 
     def _parse(self, record: Record) -> Page:
         page = self._read(record) if self._reads_records else self._ask_own_parser(record)
@@ -62,6 +69,7 @@ class Extractor:
             subject=message.subject if message else None,
             is_reply=bool(message and (message.in_reply_to or message.references)),
             forwarded=[(kind, closed_at_seams(text, kind)) for kind, text in message.forwarded] if message else (),
+            on_analysis=self._on_analysis,
         )
         return page
 
@@ -75,6 +83,7 @@ class Extractor:
             page,
             url=url,
             host=page.host or Base(url).host,
+            words=count_words(page.content),
             charset=markup.charset,
             charset_source=markup.charset_source,
             html=page.html or (markup.text if self._wants_html and media_type_of(record) != PLAIN_TEXT else None),
@@ -109,7 +118,8 @@ def _parser_of(settings: Settings) -> Any:
         )
     if isinstance(parser, DefaultPageParser):  # such as `PlainTextParser`, which can fill what `with` asks for
         parser = copy(parser)
-        parser.options = replace(parser.options, extras={*parser.options.extras, *settings.options.extras})
+        extras, plain_links = {*parser.options.extras, *settings.options.extras}, parser.options.plain_links
+        parser.options = replace(parser.options, extras=extras, plain_links=plain_links or settings.plain_links)
     return parser
 
 

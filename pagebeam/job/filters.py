@@ -3,7 +3,9 @@
 import re
 
 from pagebeam.job.settings.definitions import Settings
+from pagebeam.page.language_codes import normal_code
 from pagebeam.page.urls import Base, domains_of
+from pagebeam.page.values import Page
 
 
 class Filters:
@@ -14,7 +16,8 @@ class Filters:
         self._skip_urls = [re.compile(pattern) for pattern in settings.skip_urls]
         self._hosts = frozenset(settings.hosts)
         self._skip_hosts = frozenset(settings.skip_hosts)
-        self._languages = frozenset(settings.languages)
+        self._languages = frozenset(map(normal_code, settings.languages)) | frozenset(settings.languages)
+        self._min_words = settings.min_words or 0
 
     def want_url(self, url: str | None) -> bool:
         """Return whether a page at this URL is worth parsing."""
@@ -29,6 +32,7 @@ class Filters:
         domains = set(domains_of(Base(url).host))
         return not domains & self._skip_hosts and (not self._hosts or bool(domains & self._hosts))
 
-    def want_language(self, language: str | None) -> bool:
-        """Return whether a page in this language is kept."""
-        return not self._languages or language in self._languages
+    def want_page(self, page: Page) -> bool:
+        """Return whether a parsed page is kept, by its language and its number of words."""
+        has_language = not self._languages or (page.language is not None and page.language in self._languages)
+        return has_language and (page.words or 0) >= self._min_words

@@ -7,6 +7,7 @@ from pagebeam.page.chrome.judgement import Judgement
 from pagebeam.page.language import language_of, prose_sample
 from pagebeam.page.metadata.choice import choose_metadata
 from pagebeam.page.metadata.declared import read_declared
+from pagebeam.page.metadata.linked_data import as_json_texts
 from pagebeam.page.model.description import Description, describe
 from pagebeam.page.model.scoring import Model
 from pagebeam.page.source import Scanned
@@ -14,8 +15,10 @@ from pagebeam.page.urls import Base
 from pagebeam.page.views.block_rows import read_blocks
 from pagebeam.page.views.content import write_text
 from pagebeam.page.views.headings import read_headings
+from pagebeam.page.views.images import read_images
 from pagebeam.page.views.links import read_links
 from pagebeam.page.views.markdown import write_markdown
+from pagebeam.page.views.word_count import count_words
 
 
 class Analysis:
@@ -23,9 +26,16 @@ class Analysis:
 
     def __init__(self, scanned: Scanned, url: str | None, rules_apply: bool = True) -> None:
         self.scan, self._fields, self.rules_apply = scanned.scan, scanned.fields, rules_apply
+        self.confidence: float | None = None
+        self._declarations = scanned.declarations
         self._declared = read_declared(scanned.declarations)
         self._base = Base(url, self._declared.base_href)
         self._judgement = Judgement(self.scan, self._declared.titles, rules_apply)
+
+    @property
+    def headline(self) -> int:
+        """The block that is the page's headline, or NONE."""
+        return self._judgement.headline
 
     def description(self) -> Description | None:
         """Return what the model is given of the page, or None if it is not to judge it."""
@@ -36,22 +46,29 @@ class Analysis:
         """Let the model judge the blocks that the tags have left."""
         if description := self.description():
             model.score(description, self.scan.blocks)
-            self._judgement.follow_model(threshold)
+            self.confidence = self._judgement.follow_model(threshold)  # type: ignore[func-returns-value,unused-ignore]
 
-    def views(self, extras: Collection[str]) -> dict[str, Any]:
+    def views(self, extras: Collection[str], plain_links: bool = False) -> dict[str, Any]:
         """Give the user's selectors the last word, and return the fields of the `Page` that follow from the blocks."""
         scan, base = self.scan, self._base
         self._judgement.finish()
         content, links = write_text(scan, with_chrome=False), read_links(scan, base, self.rules_apply)
+        language = language_of(prose_sample(scan), self._declared.language)
+        markdown = write_markdown(scan, links, base, self.rules_apply, plain_links) if "markdown" in extras else None
         return {
             "host": base.host,
-            "language": language_of(prose_sample(scan), self._declared.language),
+            "language": language.code,
+            "language_score": language.score,
             "content": content,
+            "words": count_words(content),
+            "confidence": self.confidence,
             "headings": read_headings(scan),
             "links": links.rows,
             "fields": self._fields,
             "text": write_text(scan, with_chrome=True) if "text" in extras else None,
-            "markdown": write_markdown(scan, links, base, self.rules_apply) if "markdown" in extras else None,
+            "markdown": markdown,
+            "json_ld": as_json_texts(self._declarations.linked_data) if "json_ld" in extras else (),
+            "images": read_images(scan, base, self.rules_apply) if "images" in extras else (),
             "blocks": read_blocks(scan) if "blocks" in extras else (),
             **choose_metadata(scan, self._judgement.headline, self._declared, base),
         }

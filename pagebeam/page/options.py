@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 CHROME_MODES = ("model", "rules", "none")
-EXTRAS = ("text", "markdown", "html", "blocks")
+EXTRAS = ("text", "markdown", "html", "json_ld", "blocks", "images")
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Options:
     `threshold` is the probability above which the model keeps a block: raise it for precision, lower it for recall.
     `select` maps a name in `Page.fields` to `CSS` (the text of each match) or `CSS@attribute`.
     `extras` names the optional parts of a page to fill. `weights` is the path of a model of one's own.
+    With `plain_links`, Markdown has the text of links and images, and not their targets.
     """
 
     chrome: str = "model"
@@ -34,6 +35,7 @@ class Options:
     sites: Mapping[str, SiteSelectors] = field(default_factory=dict)
     select: Mapping[str, str] = field(default_factory=dict)
     extras: Collection[str] = ()
+    plain_links: bool = False
     weights: str | None = None
 
     def __post_init__(self) -> None:

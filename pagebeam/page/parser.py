@@ -1,6 +1,6 @@
 """The default page parser, and the calls that users make."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields, replace
 from typing import Any
 
@@ -18,6 +18,7 @@ from pagebeam.page.ports import MetadataParser, PageParser, Structure, Structure
 from pagebeam.page.selectors import Selectors
 from pagebeam.page.source import scan_html, scan_text
 from pagebeam.page.values import Metadata, Page
+from pagebeam.page.views.word_count import count_words
 
 
 class DefaultPageParser:
@@ -68,14 +69,18 @@ class DefaultPageParser:
         subject: str | None = None,
         is_reply: bool = False,
         forwarded: Iterable[tuple[str, str]] = (),
+        on_analysis: Callable[[Analysis], None] | None = None,
     ) -> Page:
-        """Do what `parse` does, with what an archive knows of the body. `label` is the HTTP or MIME charset label."""
+        """Do what `parse` does, with what an archive knows of the body. `label` is the HTTP or MIME charset label.
+
+        `on_analysis` is called with the finished analysis, which has the verdict on each element and block.
+        """
         media_type, options = self.media_type or media_type, self.options
         is_html = media_type != PLAIN_TEXT
         decoded = decode_source(body, encoding=encoding, label=label, url=url, markup=is_html)
         compiler.count_page(len(body))
         if is_html:
-            images = "markdown" in options.extras
+            images = "markdown" in options.extras or "images" in options.extras
             scanned = scan_html(decoded, url, self._selectors, xhtml=media_type == XHTML, mail=mail, images=images)
         else:
             markup = plain_markup(decoded.text, subject, is_reply) if mail else to_markup(decoded.text)
@@ -86,7 +91,9 @@ class DefaultPageParser:
             judge_mail(scanned.scan, is_html, subject, is_reply)
         elif analysis.rules_apply and options.chrome == "model":
             analysis.follow_model(load_model(options.weights), options.threshold)
-        found = analysis.views({*options.extras, "text"} if mail else options.extras)
+        found = analysis.views({*options.extras, "text"} if mail else options.extras, options.plain_links)
+        if on_analysis:
+            on_analysis(analysis)
         if forwarded:
             found["text"] = "\n\n".join(filter(None, (found["text"], *forwarded_texts(forwarded)))) or None
         source = decoded.text if is_html and "html" in options.extras else None
@@ -101,9 +108,10 @@ class DefaultPageParser:
             structure = self._structure.parse_structure(body, url)
             found.update(headings=structure.headings, links=structure.links, blocks=structure.blocks)
         if self._text:
-            found.update(content=self._text.extract_text(body, url) or None)
+            content = self._text.extract_text(body, url) or None
+            found.update(content=content, words=count_words(content), confidence=None)
         if self._metadata:
-            found.update(_metadata_fields(self._metadata.parse_metadata(body, url)))
+            found.update(_metadata_fields(self._metadata.parse_metadata(body, url)), language_score=None)
         return found
 
 

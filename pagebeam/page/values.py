@@ -28,6 +28,15 @@ class Link(NamedTuple):
     region: str = "content"
 
 
+class Image(NamedTuple):
+    """An image. `url` is absolute, and is the real one of an image that a script loads."""
+
+    url: str | None
+    alt: str | None = None
+    caption: str | None = None
+    in_content: bool = True
+
+
 class Block(NamedTuple):
     """A run of text that a browser would set apart from its neighbours.
 
@@ -62,17 +71,22 @@ class Metadata:
 
 @dataclass(frozen=True, kw_only=True)
 class Page(Metadata):
-    """What a page said. `text`, `markdown`, `html` and `blocks` are filled on request."""
+    """What a page said. `text`, `markdown`, `html`, `json_ld`, `blocks` and `images` are filled on request."""
 
     url: str | None = None
     host: str | None = None
     charset: str | None = None
     charset_source: str | None = None
     content: str | None = None
+    words: int | None = None
+    confidence: float | None = None
+    language_score: float | None = None
     headings: Sequence[Heading] = ()
     links: Sequence[Link] = ()
     fields: Mapping[str, list[str]] = field(default_factory=dict)
     text: str | None = None
     markdown: str | None = None
     html: str | None = None
+    json_ld: Sequence[str] = ()
     blocks: Sequence[Block] = ()
+    images: Sequence[Image] = ()

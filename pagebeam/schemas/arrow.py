@@ -22,6 +22,7 @@ _TYPES = {
     "date": pa.date32(),
     "timestamp": pa.timestamp("us", tz="UTC"),
     "fields": pa.map_(pa.string(), _STRINGS),
+    "headers": pa.list_(pa.struct({"name": pa.string(), "value": pa.string()})),
     "attachments": pa.list_(pa.struct({"name": pa.string(), "media_type": pa.string(), "size": pa.int64()})),
 }
 

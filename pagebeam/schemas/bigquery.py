@@ -23,6 +23,7 @@ _TYPES: dict[str, dict[str, Any]] = {
         "mode": "REPEATED",
         "fields": [_field("key", "STRING", "REQUIRED"), _field("value", "STRING", "REPEATED")],
     },
+    "headers": {"type": "RECORD", "mode": "REPEATED", "fields": [_field("name", "STRING"), _field("value", "STRING")]},
     "attachments": {
         "type": "RECORD",
         "mode": "REPEATED",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Any
 
-from pagebeam.page.values import Block, Heading, Link
+from pagebeam.page.values import Block, Heading, Image, Link
 from pagebeam.schemas import rows
 
 SCHEMA_VERSION = "2"
@@ -51,7 +51,12 @@ _ID = attrgetter("page_id")
 _PAGE_ID = Column("page_id", "string", "The row of `pages` that this row belongs to.", repeats=True, value=_ID)
 _POSITION = Column("position", "int32", "The place among the page's rows, in document order, from 0.")
 _IN_CONTENT = Column("in_content", "bool", "True in the page's content, false in its chrome.")
-_REGION = Column("region", "string", "`content`, `nav`, `header`, `footer`, `aside`, `form` or `other`.", repeats=True)
+_REGION = Column(
+    "region",
+    "string",
+    "`content`, `nav`, `header`, `footer`, `aside`, `form` or `other`; in mail also `quote` and `signature`.",
+    repeats=True,
+)
 _RECORD_ID = Column("record_id", "string", "The WARC-Record-ID or Message-ID, without `<>`.")
 _URL = Column("url", "string", "Where the page was fetched from. Null for mail and loose files.")
 _PLACE = (
@@ -85,7 +90,11 @@ PAGES = Table(
         _of_record(_RECORD_ID),
         _URL,
         Column("host", "string", "The host of `url`.", repeats=True),
-        Column("canonical_url", "string", "`rel=canonical`, else `og:url`, else `url`. Always absolute."),
+        Column(
+            "canonical_url",
+            "string",
+            "`rel=canonical` in the page or a `Link` header, else `og:url`, else `url`. Always absolute.",
+        ),
         _of_record(Column("fetched_at", "timestamp", "When the crawler fetched the page.")),
         _of_record(Column("status", "int32", "The HTTP status.", repeats=True)),
         _of_record(
@@ -108,8 +117,16 @@ PAGES = Table(
         Column("og_type", "string", "The Open Graph type, such as `article`.", repeats=True),
         Column("site_name", "string", "The name of the site.", repeats=True),
         Column("language", "string", "The ISO 639 code of the content's language.", repeats=True),
-        Column("robots", "strings", "The page's robots directives, such as `noindex`.", repeats=True),
+        Column("language_score", "float", "The probability of `language`, 0 to 1. Null where it is only declared."),
+        Column(
+            "robots",
+            "strings",
+            "The directives of the robots `<meta>` and `X-Robots-Tag`, such as `noindex`.",
+            repeats=True,
+        ),
         Column("content", "string", "The main text: blocks apart by a blank line, with `#` heading lines."),
+        Column("words", "int32", "The number of words in `content`. Each ideograph or kana counts as one."),
+        Column("confidence", "float", "How likely it is that `content` is right, 0 to 1. Null where no model judged."),
         Column(
             "content_hash",
             "string",
@@ -127,6 +144,14 @@ PAGES = Table(
         Column("text", "string", "All the text, chrome included. Always filled for mail; for web pages, on request."),
         Column("markdown", "string", "The content as Markdown, with absolute links.", on_request=True),
         Column("html", "string", "The page's markup, decoded.", on_request=True),
+        Column("json_ld", "strings", "The page's JSON-LD values, each as valid JSON text.", on_request=True),
+        Column(
+            "headers",
+            "headers",
+            "The `name` and `value` of each HTTP or mail header field, in order. No cookies or credentials.",
+            on_request=True,
+            value=lambda row: list(row.record.headers),
+        ),
     ),
 )
 
@@ -258,7 +283,22 @@ CHUNKS = Table(
     on_request=True,
 )
 
-TABLES = (PAGES, HEADINGS, LINKS, MESSAGES, ERRORS, FETCHES, BLOCKS, CHUNKS)
+IMAGES = Table(
+    "images",
+    "One row for each `<img>`, chrome or not.",
+    rows.numbered_rows(Image, "images"),
+    (
+        _PAGE_ID,
+        _POSITION,
+        Column("url", "string", "The absolute URL; of a lazy image, the real one. Null if it has none, or `data:`."),
+        Column("alt", "string", "The text that stands for the image."),
+        Column("caption", "string", "The caption of its figure, or the text beside it whose class says `caption`."),
+        _IN_CONTENT,
+    ),
+    on_request=True,
+)
+
+TABLES = (PAGES, HEADINGS, LINKS, MESSAGES, ERRORS, FETCHES, BLOCKS, CHUNKS, IMAGES)
 
 ON_REQUEST = ("text", *(c.name for c in PAGES.columns if c.on_request), *(t.name for t in TABLES if t.on_request))
 OPTIONAL = tuple(table.name for table in TABLES if table.optional)

@@ -47,6 +47,7 @@ def test_bigquery_has_the_columns_of_arrow(table):
 def reference(table):
     """A table's section of docs/tables.md."""
     types = {"strings": "list of string", "fields": "map of string to list of string", "attachments": "list of struct"}
+    types["headers"] = types["attachments"]
     asked = f" Written with `--with {table.name}`." * table.on_request
     lines = [f"## `{table.name}`", "", table.about + asked, "", "| column | type | meaning |", "|---|---|---|"]
     for column in table.columns:

@@ -18,9 +18,9 @@ from pagebeam.storage.files import Storage
 MB = 1024 * 1024
 READING = ("html_column", "url_column", "id_column", "plain_text")
 PORTS = ("parser", "structure_parser", "text_extractor", "metadata_parser")
-FILTERS = ("urls", "skip_urls", "hosts", "skip_hosts", "languages")
+FILTERS = ("urls", "skip_urls", "hosts", "skip_hosts", "languages", "min_words")
 _OF_DEFAULT_PARSER = ("select", "chrome", "threshold", "weights", "keep", "drop", "sites", *PORTS[1:])
-PARSING = ("extras", "parser", *_OF_DEFAULT_PARSER)
+PARSING = ("extras", "plain_links", "parser", *_OF_DEFAULT_PARSER)
 
 
 @dataclass(frozen=True)
@@ -87,6 +87,9 @@ class Settings:
     without: tuple[str, ...] = _setting(
         validators.some_of(OPTIONAL), "NAMES", f"Tables to leave out: {validators.listed(OPTIONAL)}.", ()
     )
+    plain_links: bool = _setting(
+        validators.SWITCH, "", "In `markdown`, write links and images as their text, without targets.", False
+    )
     chunk_size: int = _setting(validators.COUNT, "N", "The longest passage in `chunks`, in code points.", CHUNK_SIZE)
     select: Mapping[str, str] = _setting(
         validators.SELECTORS,
@@ -127,6 +130,7 @@ class Settings:
     languages: tuple[str, ...] = _setting(
         validators.LANGUAGES, "CODES", "Only pages in these languages, such as `en,de`.", ()
     )
+    min_words: int | None = _setting(validators.WHOLE, "N", "Only pages whose content has at least this many words.")
 
     parser: object = _setting(validators.IMPORT, "MODULE:NAME", "Your own `PageParser`.")
     structure_parser: object = _setting(validators.IMPORT, "MODULE:NAME", "Your own `StructureParser`.")
@@ -213,6 +217,7 @@ class Settings:
             sites={host: SiteSelectors(**selectors) for host, selectors in self.sites.items()},
             select=self.select,
             extras=[extra for extra in self.extras if extra in EXTRAS],
+            plain_links=self.plain_links,
         )
 
     @property

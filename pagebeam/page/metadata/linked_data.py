@@ -73,6 +73,24 @@ def read_linked_data(scripts: Iterable[bytes], titles: str) -> tuple[list[str], 
     return types, facts
 
 
+def as_json_texts(scripts: Iterable[bytes]) -> list[str]:
+    """Return each script's value as valid JSON. Of a broken script that is what can be made out, if anything.
+
+    >>> as_json_texts([b'{"name": "Tides",} // note', b'none'])
+    ['{"name":"Tides"}']
+    """
+    texts = []
+    for value in map(_load, scripts):
+        if value and isinstance(value, dict | list):
+            try:
+                texts.append(orjson.dumps(value).decode())
+            except orjson.JSONEncodeError:  # half a surrogate pair, a huge number or a great depth
+                with suppress(ValueError, RecursionError):
+                    text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+                    texts.append(text.encode(errors="replace").decode())
+    return texts
+
+
 @lru_cache(1024)
 def _role(kind: str) -> str | None:
     return next((role for role, endings in _ROLES.items() if kind.lower().endswith(endings)), None)

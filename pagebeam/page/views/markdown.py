@@ -3,7 +3,7 @@
 import numpy as np
 
 from pagebeam.html.markdown.containers import BLANK_LINE, BREAK, Blocks
-from pagebeam.html.markdown.inline import clean_url, destination, escape_start, finish_line, heading_line, image
+from pagebeam.html.markdown.inline import destination, escape_start, finish_line, heading_line, image
 from pagebeam.html.markdown.pipe_table import PipeTable
 from pagebeam.html.whitespace import collapse
 from pagebeam.page.chrome.zones import CONTENT
@@ -13,18 +13,19 @@ from pagebeam.page.scan.scan import Scan
 from pagebeam.page.scan.tables import Block
 from pagebeam.page.scan.traits import ITEM, LIST, QUOTE
 from pagebeam.page.urls import Base
+from pagebeam.page.views.images import image_url
 from pagebeam.page.views.links import Links
 from pagebeam.page.views.marked_lines import MARK_SIZE, MOST_MARKS, RULE, Pen, Style, write_lines
 
-_SRC, _LAZY_SRC, _ALIGN = (attribute(name, FOR_IMAGES) for name in ("src", "data-src", "align"))
+_ALIGN = attribute("align", FOR_IMAGES)
 _MOST_CODE_WRAPPERS = 7
 
 
-def write_markdown(scan: Scan, links: Links, base: Base, rules_apply: bool) -> str | None:
-    """Return the content of a judged page as Markdown."""
+def write_markdown(scan: Scan, links: Links, base: Base, rules_apply: bool, plain_links: bool) -> str | None:
+    """Return the content of a judged page as Markdown. With `plain_links`, links and images are only their text."""
     kept = (links.regions == CONTENT).nonzero()[0]
     found = zip(links.elements[kept].tolist(), [destination(links.urls[link]) for link in kept.tolist()], strict=True)
-    link_ends = {element: f"]({target})" for element, target in found if target}
+    link_ends = {element: f"]({target})" for element, target in found if target and not plain_links}
     styles, pens, tokens = Rows(Style, len(scan.elements)), Rows(Pen, 1), len(scan.tokens)
     styles.array["is_target"][list(link_ends)] = True
     out = buffer(len(scan.text) + 2 * MOST_MARKS * MARK_SIZE * tokens)
@@ -34,7 +35,8 @@ def write_markdown(scan: Scan, links: Links, base: Base, rules_apply: bool) -> s
     )
 
     pen = pens[0]
-    written = [link_ends.get(element) or _image(scan, element, base) for element in literals[: pen.literals].tolist()]
+    elements = literals[: pen.literals].tolist()
+    written = [link_ends.get(element) or _image(scan, element, base, plain_links) for element in elements]
     texts = finish_line(str(out[: pen.size].data, "utf-8", "surrogatepass"), written).split("\0")
     writer = _Writer(scan)
     for (block, container), text in zip(lines[:count].tolist(), texts, strict=False):
@@ -42,11 +44,10 @@ def write_markdown(scan: Scan, links: Links, base: Base, rules_apply: bool) -> s
     return writer.finish() or None
 
 
-def _image(scan: Scan, index: int, base: Base) -> str:
+def _image(scan: Scan, index: int, base: Base, is_plain: bool) -> str:
     element = scan.elements[index]
-    addresses = (clean_url(scan.value(element, name) or "") for name in (_SRC, _LAZY_SRC))
-    targets = (destination(base.resolve(address) or "") for address in addresses if address)
-    return image(collapse(scan.value(element, ALT) or ""), next(filter(None, targets), None))
+    target = None if is_plain else destination(image_url(scan, element, base) or "")
+    return image(collapse(scan.value(element, ALT) or ""), target)
 
 
 class _Writer:
