@@ -1,7 +1,7 @@
 """Which lines of a message are earlier messages: quoted, below a block of headers, or forwarded."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 
 from pagebeam.page.mail import quotes
@@ -144,6 +144,8 @@ def _header(lines: Sequence[str], quoted: Sequence[bool], first: int, at: int, p
     fields, end = _fields(lines, quoted, at)
     if len(fields) < 2 or fields.keys() & _TRANSPORT_LABELS or "[PATCH" in fields.get("subject", "")[:7]:
         return None
+    if _is_own_remark(label, fields):
+        return None
     above = next((inner for inner in range(at - 1, first - 1, -1) if lines[inner]), None)
     line_above = "" if above is None else lines[above].strip()
     is_ruled = line_above.startswith(("---", "___")) and line_above.endswith(("---", "___"))
@@ -164,6 +166,14 @@ def _header(lines: Sequence[str], quoted: Sequence[bool], first: int, at: int, p
     if not is_header or is_pasted or (purpose is Purpose.UNKNOWN and above is None):
         return None
     return range(above if is_ruled and above is not None else quotes.attribution_start(lines, first, at), end)
+
+
+def _is_own_remark(label: str, fields: Mapping[str, str]) -> bool:
+    """Return whether a line such as `Note: call first` only stands above a header, and is none of its fields."""
+    if label in SENDER_LABELS or label in SUBJECT_LABELS or label == "to" or SENDER_LABELS.isdisjoint(fields):
+        return False
+    value = fields[label]
+    return not (ADDRESS.search(value) or DATE_OR_TIME.search(value))
 
 
 def _fields(lines: Sequence[str], quoted: Sequence[bool], start: int) -> tuple[dict[str, str], int]:

@@ -24,6 +24,7 @@ _COMMAND = re.compile(r"> ?[\w.$/\\-]++(?: ++[-/]\S.*)?$")
 _R_OUTPUT = re.compile(r" *\[\[?\d*,?\d*\]|Error\b|Warning\b")
 _FORM_FIELD = re.compile(r">(?!From|To|Cc|Date:|Sent|Subject)[A-Z][\w-]++:(?: {3}|\t|$)")  # as in a bug report
 _DIFF_COMMAND = re.compile(r"\d+(?:,\d+)?[ac]\d+(?:,\d+)?$")
+_OPEN_TAG = re.compile(r"""<\w++ [^<>]*=["'][^<>]*$""")
 _SENTENCE_END = (".", "?", "!", ":", "。", ")")
 _FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|[Mm]y)\b(?![./])")
 
@@ -68,7 +69,7 @@ def _is_prose(line: str) -> bool:
 
 
 def is_typed_input(lines: Sequence[str], start: int, end: int, in_reply: bool) -> bool:
-    """Return whether these `>` lines are a console's prompts, a diff's new lines or the fields of a form.
+    """Return whether these `>` lines are a console's prompts, a diff's new lines, a form's fields or a tag's end.
 
     A reply can quote code too, so `in_reply` asks for the console's output right below.
     """
@@ -76,6 +77,8 @@ def is_typed_input(lines: Sequence[str], start: int, end: int, in_reply: bool) -
     if _DIFF_COMMAND.match(above) or (above == "---" and start > 1 and lines[start - 2].startswith("<")):
         return True
     if end - start == 1 and lines[start].startswith(">From "):  # an mbox's escape that nobody undid
+        return True
+    if end - start == 1 and _OPEN_TAG.search(above[-_LONGEST_COMMAND:]):  # pasted markup, wrapped before a tag's end
         return True
     if not in_reply and sum(bool(_FORM_FIELD.match(line)) for line in lines[start:end]) >= max(1, (end - start) // 2):
         return True

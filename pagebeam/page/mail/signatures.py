@@ -12,6 +12,7 @@ _MOST_CHARACTERS = 1000
 _LONGEST_CARD_LINE = 100
 _LONGEST_CLOSING = 30
 _MOST_DEVICE_WORDS = 12
+_LEAST_WORDS_IN_A_FULL_LINE = 10
 
 _POSTSCRIPT = re.compile(r"(?i)\s*(?:p\.? ?p?\.? ?s\b|\[\d+\]:? )")
 _PHONE = re.compile(r"(?<![\w/.:-])(?:\+\d{1,3}|\(?\d{2,5}\)?)(?:[ ./()-]{1,3}\d{2,8}){2,5}(?![\d:])|\+\d[\d ()-]{8}")
@@ -74,8 +75,14 @@ def _can_be_signature(lines: Sequence[str], first: int, delimiter: int, end: int
         return True
     above = next(filter(None, reversed(lines[first:delimiter])), "")
     is_remark = len(below[0].split()) > 5 and bool(_REMARK.search(below[0]))
+    is_paragraph = len(below) > 2 and all(map(_is_full_line_of_prose, below[:2]))
     is_short = 2 * size <= _MOST_CHARACTERS or _is_name(below[0])
-    return is_short and not is_remark and not above.endswith(":")
+    return is_short and not is_remark and not is_paragraph and not above.endswith(":")
+
+
+def _is_full_line_of_prose(line: str) -> bool:
+    words = line.split()
+    return len(words) >= _LEAST_WORDS_IN_A_FULL_LINE and 3 * sum(map(str.islower, words)) >= len(words)
 
 
 def _names_a_device(line: str) -> bool:
