@@ -1,4 +1,7 @@
-"""Write a small invented crawl, mailbox and page to try pagebeam on: `python examples/make_sample.py DIR`."""
+"""Write a small invented crawl, mailbox and page to try pagebeam on: `python examples/make_sample.py DIR`.
+
+`python examples/make_sample.py --recrawl FILE` writes a second crawl of the same sites, a month later.
+"""
 
 import base64
 import gzip
@@ -124,12 +127,12 @@ def article() -> bytes:
     return page(f"{POST}/news/ferry", title, description, FERRY, byline("Ida Marsh", "2024-03-04T09:30:00+01:00"))
 
 
-def record(kind: str, url: str | None, media_type: str, block: bytes) -> bytes:
-    """One WARC record, as a gzip member."""
+def record(kind: str, url: str | None, media_type: str, block: bytes, day: str = "2024-03-18") -> bytes:
+    """Return one WARC record, as a gzip member."""
     fields = {
         "WARC-Type": kind,
         "WARC-Record-ID": f"<{uuid.uuid5(uuid.NAMESPACE_URL, f'{kind} {url}').urn}>",
-        "WARC-Date": "2024-03-18T06:00:00Z",
+        "WARC-Date": f"{day}T06:00:00Z",
         "WARC-Target-URI": url,
         "Content-Type": media_type,
         "Content-Length": len(block),
@@ -182,6 +185,25 @@ def crawl() -> bytes:
                 byline("Zoé Brun", "2024-03-05"),
             ),
             response(french, crepes, "text/html; charset=windows-1252"),
+        ]
+    )
+
+
+def recrawl() -> bytes:
+    def answer(path: str, status: str, location: str = "", body: bytes = b"", kind: str = "response") -> bytes:
+        head = f"HTTP/1.1 {status}\r\nContent-Type: text/html\r\n" + f"Location: {location}\r\n" * bool(location)
+        block = f"{head}\r\n".encode() + body
+        return record(kind, POST + path, "application/http; msgtype=response", block, day="2024-04-18")
+
+    tides = page(f"{POST}/sea/tides", "Tide table for the week", "High water at the harbour mouth.", TIDES)
+    return b"".join(
+        [
+            answer("/news/ferry", "200 OK", kind="revisit"),
+            answer("/news/ferry?utm_source=newsletter", "503 Service Unavailable"),
+            answer("/news/market", "410 Gone"),
+            answer("/tides", "301 Moved Permanently", "/tides/"),
+            answer("/tides/", "301 Moved Permanently", "/sea/tides"),
+            answer("/sea/tides", "200 OK", body=tides),
         ]
     )
 
@@ -288,6 +310,10 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2 or sys.argv[1].startswith("-"):
-        sys.exit(__doc__)
-    main(Path(sys.argv[1]))
+    match sys.argv[1:]:
+        case ["--recrawl", file]:
+            Path(file).write_bytes(recrawl())
+        case [folder] if not folder.startswith("-"):
+            main(Path(folder))
+        case _:
+            sys.exit(__doc__)

@@ -12,7 +12,7 @@ import tantivy
 from tantivy import FieldType, Filter, Occur, Query
 
 from pagebeam.schemas.arrow import arrow_schema
-from pagebeam.schemas.tables import MESSAGES
+from pagebeam.schemas.tables import FETCHES, MESSAGES
 
 # A word is a run of letters and digits, or one character of a script that is written without spaces.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
@@ -28,29 +28,80 @@ OWN_WEIGHTS = {"title": 2.0, "headings": 1.5, "link_texts": 1.5, "text": 1.0, "a
 # `whole_text` is a message with what it quotes and the messages attached to it.
 WEIGHTS = OWN_WEIGHTS | {"whole_text": 0.3, "recipients": 0.3, "file_names": 0.5}
 
+# What each URL holds now, and where its redirects end. docs/recipes.md explains both views.
+HOLDINGS = """
+CREATE VIEW holdings AS
+WITH answers AS (  -- pages from Parquet, JSON Lines or WET files have no fetch
+    SELECT *, row_number() OVER (ORDER BY fetched_at NULLS FIRST, source, "offset", page_id) AS turn
+    FROM (
+        FROM fetches UNION ALL BY NAME
+        SELECT url, fetched_at, page_id, source, "offset" FROM pages ANTI JOIN fetches USING (page_id)
+    ) WHERE url IS NOT NULL
+), latest AS (  -- an outage, a rate limit or "not modified" changes nothing
+    SELECT * REPLACE (coalesce(status, 200) AS status) FROM answers
+    WHERE status IS NULL OR (status < 500 AND status NOT IN (304, 408, 429))
+    QUALIFY turn = max(turn) OVER (PARTITION BY url)
+), originals AS (
+    FROM answers WHERE page_id IS NOT NULL
+), revisited AS (  -- the page that has a revisit's digest; where a digest is missing, the URL's last page
+    SELECT url, first(page_id ORDER BY fit, turn DESC) AS page_id FROM (
+        SELECT l.url, o.page_id, o.turn, CASE WHEN l.payload_digest = o.payload_digest THEN 1 ELSE 3 END AS fit
+        FROM latest l JOIN originals o USING (url)
+        WHERE l.record_type = 'revisit' AND coalesce(l.payload_digest = o.payload_digest, true)
+        UNION ALL
+        SELECT l.url, o.page_id, 0, 2
+        FROM latest l JOIN (SELECT payload_digest, arg_max(page_id, turn) AS page_id FROM originals GROUP BY ALL) o
+        USING (payload_digest) WHERE l.record_type = 'revisit'
+    ) GROUP BY url
+)
+SELECT url, fetched_at, status,
+       CASE WHEN status < 300 THEN coalesce(latest.page_id, revisited.page_id) END AS page_id,
+       CASE WHEN status BETWEEN 300 AND 399 THEN split_part(location, '#', 1) END AS location
+FROM latest LEFT JOIN revisited USING (url);
+"""
+REDIRECTS = """
+CREATE VIEW redirects AS
+WITH RECURSIVE chains AS (
+    SELECT url, [location] AS hops FROM holdings WHERE location IS NOT NULL
+    UNION ALL
+    SELECT chains.url, list_append(hops, next.location) FROM chains JOIN holdings AS next ON next.url = hops[-1]
+    WHERE next.location IS NOT NULL AND len(hops) < 20 AND NOT list_contains([chains.url] || hops[:-2], hops[-1])
+)
+SELECT url, arg_max(hops, len(hops)) AS hops, arg_max(hops[-1], len(hops)) AS target FROM chains GROUP BY url;
+"""
+
 # One row for each chunk of a web page, and for each message, that is worth a place in the index.
 PASSAGES = """
-WITH allowed AS (  -- the last fetch of each URL, unless it asks not to be indexed
+WITH held AS (  -- each page at the URL that holds it now, which after a revisit can be another than its own
+    SELECT pages.* REPLACE (
+        holdings.url AS url, holdings.fetched_at AS fetched_at,
+        coalesce(nullif(canonical_url, pages.url), holdings.url) AS canonical_url
+    ) FROM holdings JOIN pages USING (page_id)
+    UNION ALL FROM pages WHERE url IS NULL
+), allowed AS (
     SELECT page_id, kind, url, title, authors, published, source, content_hash, fetched_at, message_id,
            coalesce(CASE kind WHEN 'web' THEN canonical_url END, page_id) AS address
-    FROM pages LEFT JOIN messages USING (page_id)
-    QUALIFY row_number() OVER (PARTITION BY coalesce(url, page_id) ORDER BY fetched_at DESC, page_id) = 1
-        AND NOT list_has_any(robots, ['noindex', 'none'])
+    FROM held LEFT JOIN messages USING (page_id)
+    WHERE NOT list_has_any(robots, ['noindex', 'none'])
 ), canonical AS (  -- one page for each canonical URL, with the page that stands for all of its content
-    SELECT *, first(page_id) OVER (
-        PARTITION BY coalesce(content_hash, page_id),
-            CASE kind WHEN 'mail' THEN (message_id, title, authors, published) END
-        ORDER BY length(url), url, page_id
-    ) AS kept_id
+    SELECT *, first(page_id) OVER copies AS kept_id, row_number() OVER copies = 1 AS is_kept
     FROM (
         FROM allowed
         QUALIFY row_number() OVER (
             PARTITION BY address ORDER BY content_hash IS NULL, url = address DESC, fetched_at DESC, page_id
         ) = 1
     )
-), aliases AS (  -- each URL that leads to a kept page
+    WINDOW copies AS (
+        PARTITION BY coalesce(content_hash, page_id),
+            CASE kind WHEN 'mail' THEN (message_id, title, authors, published) END
+        ORDER BY length(url), url, page_id
+    )
+), addresses AS (
     SELECT DISTINCT allowed.page_id, unnest([allowed.url, address]) AS url, kept_id
     FROM allowed JOIN canonical USING (address)
+), aliases AS (  -- each URL that leads to a kept page
+    FROM addresses
+    UNION SELECT page_id, redirects.url, kept_id FROM redirects JOIN addresses ON addresses.url = target
 ), mentions AS (  -- what the content of other pages calls it
     SELECT target.kept_id, left(links.text, 200) AS text, count(DISTINCT origin.kept_id) AS times
     FROM links
@@ -62,9 +113,12 @@ WITH allowed AS (  -- the last fetch of each URL, unless it asks not to be index
     SELECT kept_id, list(text ORDER BY times DESC, text)[:50] AS link_texts FROM mentions GROUP BY kept_id
 )
 SELECT page_id, coalesce(chunks.title, canonical.title) AS title, authors, link_texts, heading_path AS headings, text,
-       published, coalesce(chunks.url, canonical.url, concat_ws(', ', authors[1], published, source)) AS place
+       published, coalesce(
+           split_part(canonical.url, '#', 1) || nullif(regexp_extract(chunks.url, '#.*'), ''),
+           canonical.url, concat_ws(', ', authors[1], published, source)
+       ) AS place
 FROM canonical LEFT JOIN names USING (kept_id) LEFT JOIN chunks USING (page_id)
-WHERE page_id = kept_id AND kind = 'web'
+WHERE is_kept AND kind = 'web'
 UNION ALL BY NAME
 SELECT page_id, title, list_distinct([from_name, from_address]) AS authors, content AS text, text AS whole_text,
        "to" || cc || bcc AS recipients, list_distinct([file.name FOR file IN attachments]) AS file_names, published,
@@ -81,9 +135,11 @@ def build(out: Path, folder: Path) -> tuple[int, int]:
         if not (out / table).is_dir():
             sys.exit(f"{out} has no {table} table: make it with `pagebeam run ... -c configs/search-index.toml`")
         database.register(table, pyarrow.dataset.dataset(out / table))
-    has_mail = any(out.glob("messages/*.parquet"))
-    messages = pyarrow.dataset.dataset(out / "messages") if has_mail else arrow_schema(MESSAGES).empty_table()
-    database.register("messages", messages)
+    for table in (MESSAGES, FETCHES):  # an output may lack these
+        parts = [str(part) for part in (out / table.name).glob("*.parquet")]
+        database.register(table.name, pyarrow.dataset.dataset(parts, arrow_schema(table)))
+    # Tables, so that each is worked out once.
+    database.execute((HOLDINGS + REDIRECTS).replace("CREATE VIEW", "CREATE TABLE"))
 
     schema = tantivy.SchemaBuilder()
     for field in WEIGHTS:

@@ -85,10 +85,12 @@ def test_no_process_of_a_local_job_loads_pandas_or_a_cloud_client(tmp_path):
 
 
 def test_the_crawl_config(tmp_path):
-    crawl, out = write(tmp_path / "crawl.warc", record("news") + record("login")), tmp_path / "out"
+    long = page("news", "<p>The boat cannot cross the bar at low water, so it waits at the quay for the flood.</p>" * 3)
+    data = record("news", long) + record("login", long) + record("short")
+    crawl, out = write(tmp_path / "crawl.warc", data), tmp_path / "out"
     assert pagebeam("run", crawl, "-o", out, "-c", ROOT / "configs/crawl.toml") == 0
-    assert counts(out)["skipped"] == {"filter": 1}
-    assert "[table news](https://example.org/t/news)" in rows(out)[0]["markdown"]
+    assert counts(out)["skipped"] == {"filter": 2}
+    assert "waits for it: table news." in rows(out)[0]["markdown"]
 
 
 def test_the_scrape_config(tmp_path):

@@ -2,6 +2,9 @@
 
 import re
 import runpy
+import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import duckdb
@@ -10,26 +13,36 @@ import pytest
 from pagebeam.cli import main
 
 ROOT = Path(__file__).parents[2]
-QUERY = re.compile(r"^```sql\n([^`]*)```\n(?:\n```text\n([^`]*)```)?", re.M)
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("recipes")
-    runpy.run_path(str(ROOT / "examples" / "make_sample.py"))["main"](folder)
-    inputs = [str(folder / name) for name in ("crawl.warc.gz", "inbox.mbox")]
-    assert main(["run", *inputs, "-o", str(folder / "out"), "--with", "chunks"]) == 0
-    return folder
+STEP = re.compile(r"^```(sh|sql)\n([^`]*)```\n(?:\n```text\n([^`]*)```)?", re.M)
 
 
 @pytest.mark.parametrize("page", ["recipes.md", "search.md"])
-def test_results_are_as_printed(folder, page, monkeypatch):
-    monkeypatch.chdir(folder)
-    database, queries = duckdb.connect(), QUERY.findall((ROOT / "docs" / page).read_text(encoding="utf-8"))
-    assert queries
-    for query, printed in queries:
-        result = database.sql(query)
-        rows = [] if query.startswith("CREATE") else [result.columns, *result.fetchall()]
-        assert [list(map(str, row)) for row in rows] == [
-            re.split(" {2,}", line) for line in printed.replace("NULL", "None").splitlines()
-        ]
+def test_results_are_as_printed(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for folder in ("examples", "configs"):
+        Path(folder).symlink_to(ROOT / folder)
+    database, steps = duckdb.connect(), STEP.findall((ROOT / "docs" / page).read_text(encoding="utf-8"))
+    assert any(printed for *_, printed in steps)
+    for language, code, printed in steps:
+        if language == "sql":
+            result = database.execute(code)
+            rows = (
+                []
+                if code.startswith(("CREATE", "COPY"))
+                else [[column[0] for column in result.description], *result.fetchall()]
+            )
+            assert [list(map(str, row)) for row in rows] == [
+                re.split(" {2,}", line) for line in printed.replace("NULL", "None").splitlines()
+            ]
+            continue
+        for program, *arguments in map(shlex.split, code.splitlines()):
+            if program == "pagebeam":
+                assert main(arguments) == 0
+            elif "examples/make_sample.py" in arguments:
+                subprocess.run([sys.executable, *arguments], check=True)
+
+
+@pytest.mark.parametrize("view", ["HOLDINGS", "REDIRECTS"])
+def test_the_search_example_uses_the_recipe(view):
+    query = runpy.run_path(str(ROOT / "examples" / "search.py"))[view]
+    assert f"```sql{query}```" in (ROOT / "docs" / "recipes.md").read_text(encoding="utf-8")
