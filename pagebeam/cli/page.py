@@ -28,6 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
         show((result.page.markdown if arguments.format == "markdown" else result.page.content) or "")
         return 0
     values = {name: value for name, value in vars(result.page).items() if name not in EXTRAS or value}
+    del values["spans"]
     for name in values.keys() & {"headings", "links", "blocks", "images"}:
         values[name] = [row._asdict() for row in values[name]]
     if "chunks" in settings.extras:

@@ -16,6 +16,7 @@ from pagebeam.job.settings.definitions import Settings
 from pagebeam.job.settings.plugins import load_plugin, plugin_name
 from pagebeam.media_types import PLAIN_TEXT
 from pagebeam.page.analysis import Analysis
+from pagebeam.page.metadata.directives import canonical_in, robots_rules
 from pagebeam.page.parser import DefaultPageParser
 from pagebeam.page.ports import MetadataParser, PageParser, StructureParser, TextExtractor
 from pagebeam.page.urls import Base
@@ -53,9 +54,8 @@ class Extractor:
 
     def _parse(self, record: Record) -> Page:
         page = self._read(record) if self._reads_records else self._ask_own_parser(record)
-        if record.message or record.charset_source:
-            for name, value in _known_from(record).items():
-                object.__setattr__(page, name, value)  # the page is new, and no one else has seen it
+        for name, value in _known_from(record, page).items():
+            object.__setattr__(page, name, value)  # the page is new, and no one else has seen it
         return page
 
     def _read(self, record: Record) -> Page:
@@ -69,6 +69,8 @@ class Extractor:
             subject=message.subject if message else None,
             is_reply=bool(message and (message.in_reply_to or message.references)),
             forwarded=[(kind, closed_at_seams(text, kind)) for kind, text in message.forwarded] if message else (),
+            canonical=_canonical_of(record),
+            rendered_text=record.rendered_text,
             on_analysis=self._on_analysis,
         )
         return page
@@ -79,10 +81,12 @@ class Extractor:
         if not isinstance(page, Page):
             raise TypeError(f"the parser gave {type(page).__name__}, not a pagebeam.Page")
         url = page.url or record.url
+        states_canonical = page.canonical_url not in (None, url)
         return replace(
             page,
             url=url,
             host=page.host or Base(url).host,
+            canonical_url=page.canonical_url if states_canonical else _canonical_of(record) or page.canonical_url,
             words=count_words(page.content),
             charset=markup.charset,
             charset_source=markup.charset_source,
@@ -91,8 +95,13 @@ class Extractor:
         )
 
 
-def _known_from(record: Record) -> dict[str, Any]:
-    """Return the fields in which the archive overrules the body: a message's headers, and the reader's charset."""
+def _canonical_of(record: Record) -> str | None:
+    links = () if record.message else record.headers.get_all("link")
+    return canonical_in(links, record.url) if links else None
+
+
+def _known_from(record: Record, page: Page) -> dict[str, Any]:
+    """Return the fields that the archive overrules or adds to: by the headers, and by the reader's charset."""
     known: dict[str, Any] = {}
     if record.charset_source:
         known.update(charset=record.charset, charset_source=record.charset_source)
@@ -104,6 +113,8 @@ def _known_from(record: Record) -> dict[str, Any]:
             published=sent and sent.date(),
             published_at=sent and sent.astimezone(UTC),
         )
+    elif values := record.headers.get_all("x-robots-tag"):
+        known["robots"] = list(dict.fromkeys([*page.robots, *robots_rules(values)]))
     return known
 
 

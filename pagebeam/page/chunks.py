@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
+from pagebeam.page.chunk_guides import Guides, Spans
 from pagebeam.page.outline import locate
-from pagebeam.page.values import Heading, Page
+from pagebeam.page.values import Heading, Page, Span
 
 CHUNK_SIZE = 1000  # code points: about 250 tokens of English
 
 _LONGEST_LABEL = 300  # a title, heading or anchor is repeated in each chunk, so a huge one would multiply the page
+_LONGEST_HEADER = 1000
 _FRAGMENT_SIGNS = "!#$%&'()*+,/:;=?@[\\]^{|}"  # those that a browser leaves as they are
 _NEXT_TEXT = re.compile(r"\S|\Z").search
 
@@ -23,17 +25,22 @@ _LAST_STOPS = (
 
 
 class Chunk(NamedTuple):
-    """A passage. `text` is the slice of `Page.content` that starts at `content_offset`."""
+    """A passage. `text` is the slice of `Page.content` that starts at `content_offset`.
+
+    `starts_in` is `code` or `table` if the passage goes on with one. `table_header` is then the table's first row.
+    """
 
     url: str | None
     title: str | None
     heading_path: Sequence[str]
     text: str
     content_offset: int
+    starts_in: str | None = None
+    table_header: str | None = None
 
 
 def chunks_of(page: Page, size: int = CHUNK_SIZE) -> list[Chunk]:
-    """The content in passages of at most `size` code points, with only white space left out between them.
+    """Return the content in passages of at most `size` code points, with only white space left out between them.
 
     >>> page = Page(content="# Tides\\n\\nThey rise. They fall.", headings=[Heading(1, "Tides", content_offset=0)])
     >>> [(chunk.heading_path, chunk.text) for chunk in chunks_of(page, 20)]
@@ -45,18 +52,20 @@ def chunks_of(page: Page, size: int = CHUNK_SIZE) -> list[Chunk]:
     headings = [heading for heading in page.headings if heading.in_content]
     if any(heading.content_offset is None for heading in headings):  # as from a user's own parser
         headings = locate(headings, content)
-    chunks = []
+    chunks, guides = [], Guides(page)
     for path, start, body, end in _sections(content, headings):
-        url, names = _section_url(page.url, path), [heading.text[:_LONGEST_LABEL] for heading in path]
+        names = [heading.text[:_LONGEST_LABEL] for heading in path]
         while (start := _text_from(content, start)) < end:
-            stop = end if end - start <= size else _cut(content, max(start, body), start + size)
-            chunks.append(Chunk(url, title, names, content[start:stop].rstrip(), start))
+            stop = end if end - start <= size else _cut_between(content, guides.entries, max(start, body), start + size)
+            url = _nearest_url(page.url, path, guides.anchored.around(start))
+            text = content[start:stop].rstrip()
+            chunks.append(Chunk(url, title, names, text, start, *_continued(content, guides, start)))
             start = stop
     return chunks
 
 
 def _sections(content: str, headings: Sequence[Heading]) -> Iterator[tuple[list[Heading], int, int, int]]:
-    """Each section's headings from the top, and where it starts, where its body starts, and where it ends.
+    """Yield each section's headings from the top, and where it starts, where its body starts, and where it ends.
 
     A heading with nothing under it but a lower heading goes with that one, as it would be no passage by itself.
     """
@@ -75,12 +84,34 @@ def _sections(content: str, headings: Sequence[Heading]) -> Iterator[tuple[list[
     yield path, start, body, len(content)
 
 
-def _section_url(url: str | None, path: list[Heading]) -> str | None:
-    """The URL that leads to the innermost heading that has an anchor."""
-    for heading in reversed(path):
-        if url and heading.anchor and len(heading.anchor) <= _LONGEST_LABEL:
-            return f"{url.partition('#')[0]}#{quote(heading.anchor, _FRAGMENT_SIGNS, errors='replace')}"
+def _nearest_url(url: str | None, path: list[Heading], span: Span | None) -> str | None:
+    """Return the URL that leads to the nearest anchor: that of a heading above a chunk, or of the span around it."""
+    places = [(heading.content_offset or 0, heading.anchor) for heading in reversed(path)]
+    places += [(span.start, span.anchor)] if span else []
+    for _, anchor in sorted(places, key=lambda place: -place[0]):
+        if url and anchor and len(anchor) <= _LONGEST_LABEL:
+            return f"{url.partition('#')[0]}#{quote(anchor, _FRAGMENT_SIGNS, errors='replace')}"
     return url or None
+
+
+def _continued(content: str, guides: Guides, start: int) -> tuple[str | None, str | None]:
+    """Return what a chunk starts in the middle of, and the header of the table around it."""
+    code, table = guides.code.around(start), guides.tables.around(start)
+    in_table = table is not None and table.start < start
+    header = content[table.start : min(table.body, table.start + _LONGEST_HEADER)] if table and in_table else ""
+    return "code" if code and code.start < start else "table" if in_table else None, header.strip() or None
+
+
+def _cut_between(content: str, entries: Spans, least: int, most: int) -> int:
+    """Return where to end a chunk: before an entry that does not fit, and not between a term and its description."""
+    if (own := entries.around(least)) and least < own.body < most:
+        least = own.body
+    for entry in entries.starting(least, most):
+        if entry.start <= least:
+            least = entry.body if least < entry.body < most else least
+        elif _text_from(content, most) < entry.end:
+            return entry.start
+    return _cut(content, least, most)
 
 
 def _text_from(content: str, start: int) -> int:
@@ -90,7 +121,7 @@ def _text_from(content: str, start: int) -> int:
 
 
 def _cut(content: str, least: int, most: int) -> int:
-    """The best place after `least` and up to `most` at which to end a chunk."""
+    """Return the best place after `least` and up to `most` at which to end a chunk."""
     for joint in ("\n\n", "\n"):
         if (found := content.rfind(joint, least, most + len(joint))) > least:
             return found

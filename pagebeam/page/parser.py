@@ -1,9 +1,11 @@
 """The default page parser, and the calls that users make."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import fields, replace
 from typing import Any
 
+from pagebeam.errors import LimitError
 from pagebeam.html.document import decode_source
 from pagebeam.html.plain_text import to_markup
 from pagebeam.media_types import PLAIN_TEXT, XHTML
@@ -15,8 +17,10 @@ from pagebeam.page.model.scoring import load_model
 from pagebeam.page.options import Options
 from pagebeam.page.outline import locate
 from pagebeam.page.ports import MetadataParser, PageParser, Structure, StructureParser, TextExtractor
+from pagebeam.page.scan.scan import Scan
 from pagebeam.page.selectors import Selectors
-from pagebeam.page.source import scan_html, scan_text
+from pagebeam.page.source import Scanned, scan_html, scan_text
+from pagebeam.page.stored_text import NEARLY_EMPTY, stored_markup
 from pagebeam.page.values import Metadata, Page
 from pagebeam.page.views.word_count import count_words
 
@@ -69,22 +73,27 @@ class DefaultPageParser:
         subject: str | None = None,
         is_reply: bool = False,
         forwarded: Iterable[tuple[str, str]] = (),
+        canonical: str | None = None,
+        rendered_text: str | None = None,
         on_analysis: Callable[[Analysis], None] | None = None,
     ) -> Page:
         """Do what `parse` does, with what an archive knows of the body. `label` is the HTTP or MIME charset label.
 
+        `canonical` is the URL that a header gives, and `rendered_text` what a browser showed of the page.
         `on_analysis` is called with the finished analysis, which has the verdict on each element and block.
         """
         media_type, options = self.media_type or media_type, self.options
         is_html = media_type != PLAIN_TEXT
         decoded = decode_source(body, encoding=encoding, label=label, url=url, markup=is_html)
         compiler.count_page(len(body))
+        images = "markdown" in options.extras or "images" in options.extras
         if is_html:
-            images = "markdown" in options.extras or "images" in options.extras
             scanned = scan_html(decoded, url, self._selectors, xhtml=media_type == XHTML, mail=mail, images=images)
         else:
             markup = plain_markup(decoded.text, subject, is_reply) if mail else to_markup(decoded.text)
             scanned = scan_text(markup, self._selectors)
+        if canonical and not scanned.declarations.canonical:
+            scanned = scanned._replace(declarations=scanned.declarations._replace(canonical=canonical))
 
         analysis = Analysis(scanned, url, rules_apply=options.chrome != "none" and (is_html or mail))
         if mail and analysis.rules_apply:
@@ -92,6 +101,12 @@ class DefaultPageParser:
         elif analysis.rules_apply and options.chrome == "model":
             analysis.follow_model(load_model(options.weights), options.threshold)
         found = analysis.views({*options.extras, "text"} if mail else options.extras, options.plain_links)
+        if found["words"] < NEARLY_EMPTY and is_html and not mail:
+            stored = stored_markup(decoded.text, scanned.declarations.linked_data, rendered_text, analysis.known())
+            if stored:
+                with suppress(LimitError):  # the page itself is within the limits, and stands as it is
+                    analysis = self._with_stored_text(scanned, stored, url, images)
+                    found = analysis.views(options.extras, options.plain_links)
         if on_analysis:
             on_analysis(analysis)
         if forwarded:
@@ -102,6 +117,18 @@ class DefaultPageParser:
             return _overridden(page, self._ask_ports(decoded.text, url))
         return page
 
+    def _with_stored_text(self, scanned: Scanned, markup: str, url: str | None, images: bool) -> Analysis:
+        """Return the analysis of a page with this markup at the end of its body, as a part of its content."""
+        own, stored = scanned.scan, scan_html(decode_source(markup), url, self._selectors, images=images).scan
+        end = own.tokens[len(own.tokens) - 1].start
+        added = stored.markup[stored.tokens[0].end : stored.tokens[len(stored.tokens) - 1].start]
+        scan = Scan(b"%b<div>%b</div>%b" % (own.markup[:end], added, own.markup[end:]), True, self._selectors.overrule)
+        analysis = Analysis(scanned._replace(scan=scan), url, rules_apply=self.options.chrome != "none")
+        if self.options.chrome == "model":
+            analysis.follow_model(load_model(self.options.weights), self.options.threshold)
+        analysis.keep_from(end)
+        return analysis
+
     def _ask_ports(self, body: str, url: str | None) -> dict[str, Any]:
         found: dict[str, Any] = {}
         if self._structure:
@@ -109,7 +136,7 @@ class DefaultPageParser:
             found.update(headings=structure.headings, links=structure.links, blocks=structure.blocks)
         if self._text:
             content = self._text.extract_text(body, url) or None
-            found.update(content=content, words=count_words(content), confidence=None)
+            found.update(content=content, words=count_words(content), confidence=None, spans=())
         if self._metadata:
             found.update(_metadata_fields(self._metadata.parse_metadata(body, url)), language_score=None)
         return found

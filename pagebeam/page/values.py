@@ -52,6 +52,20 @@ class Block(NamedTuple):
     reason: str | None = None
 
 
+class Span(NamedTuple):
+    """A stretch of `Page.content` that chunks go by, in code points.
+
+    A `term` runs to `body`, where its description starts, and `end` is that of its list. The header of a `table` runs
+    to `body`. A `part` is any other element that has an anchor.
+    """
+
+    kind: str
+    start: int
+    body: int
+    end: int
+    anchor: str | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Metadata:
     """What a page states about itself. `published_at` is in UTC; `published` is the day in the page's own zone."""
@@ -90,3 +104,4 @@ class Page(Metadata):
     json_ld: Sequence[str] = ()
     blocks: Sequence[Block] = ()
     images: Sequence[Image] = ()
+    spans: Sequence[Span] = field(default=(), repr=False)

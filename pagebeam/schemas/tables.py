@@ -173,7 +173,7 @@ HEADINGS = Table(
 
 LINKS = Table(
     "links",
-    "One row for each link, chrome or not.",
+    "One row for each link, chrome or not. The target of a meta refresh comes last, with the `rel` `refresh`.",
     rows.numbered_rows(Link, "links"),
     (
         _PAGE_ID,
@@ -274,11 +274,15 @@ CHUNKS = Table(
     (
         _PAGE_ID,
         _POSITION,
-        Column("url", "string", "The page's URL, with the `#anchor` of the passage's section.", repeats=True),
+        Column(
+            "url", "string", "The page's URL, with the nearest `#anchor`: of a term, part or section.", repeats=True
+        ),
         Column("title", "string", "The page's title.", repeats=True),
         Column("heading_path", "strings", "The headings above the passage, from the top.", repeats=True),
         Column("text", "string", "The passage: a slice of `pages.content`, of at most `chunk_size` code points."),
         Column("content_offset", "int32", "Where it starts in `pages.content`, in code points."),
+        Column("starts_in", "string", "`code` or `table`, if it starts in the middle of one.", repeats=True),
+        Column("table_header", "string", "The header row of the table that it starts in, if any.", repeats=True),
     ),
     on_request=True,
 )

@@ -1,6 +1,6 @@
 """The choice among what a page declares and what it shows."""
 
-from itertools import chain, groupby
+from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from pagebeam.page.metadata.bylines import visible_authors, visible_dates
 from pagebeam.page.metadata.candidates import END, FAR
 from pagebeam.page.metadata.dates import Moment, date_in_url, read_moment
 from pagebeam.page.metadata.declared import CITATION_RANK, Declared, plain
+from pagebeam.page.metadata.directives import robots_rules
 from pagebeam.page.metadata.titles import Site, choose_title
 from pagebeam.page.metadata.visible import Visible
 from pagebeam.page.scan.scan import Scan
@@ -57,7 +58,7 @@ def choose_metadata(scan: Scan, headline: int, declared: Declared, base: Base) -
         "modified": modified and modified.day,
         "og_type": declared.first("og_type"),
         "site_name": next(iter(declared.site_names), None),
-        "robots": _robots(declared),
+        "robots": robots_rules(map(plain, declared.values("robots"))),
     }
 
 
@@ -66,16 +67,6 @@ def _canonical_url(declared: Declared, base: Base) -> str | None:
         if (url := base.resolve(href)) and url.startswith(("http://", "https://")):
             return url
     return base.url
-
-
-def _robots(declared: Declared) -> list[str]:
-    if "robots" not in declared.facts:
-        return []
-    rules = ",".join(map(plain, declared.values("robots"))).lower().replace(";", ",").split(",")
-    # Some sites part rules by spaces alone; only a date may hold spaces.
-    rules = [rule.strip().replace(": ", ":", 1) for rule in rules]
-    parted = [[rule] if rule.startswith("unavailable_after") else rule.split() for rule in rules]
-    return list(dict.fromkeys(chain.from_iterable(parted)))
 
 
 def _declared_authors(declared: Declared, site: Site) -> _DeclaredAuthors:

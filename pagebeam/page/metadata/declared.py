@@ -12,7 +12,8 @@ from pagebeam.page.metadata.titles import LONGEST_TITLE, Site, site_names
 from pagebeam.page.scan.declarations import NAME_END, Declarations
 
 # The names under which each fact is declared, the best first. `work.`, `page.`, `media.` and `site.` are nodes of
-# JSON-LD, `@` marks microdata, `<>` an element, and `*date` any name like `_ANY_DATE`. The rest name `<meta>` elements.
+# JSON-LD, `@` marks microdata, `=` an `http-equiv`, `<>` an element, and `*date` any name like `_ANY_DATE`.
+# The rest name `<meta>` elements.
 SOURCES = {
     "title": "work.headline og:title twitter:title <title> page.headline work.name",
     "description": "description og:description twitter:description work.description page.description dc.description",
@@ -33,7 +34,8 @@ SOURCES = {
     "site": "og:site_name site.name work.publisher page.publisher application-name",
     "canonical": "<link> og:url",
     "og_type": "og:type",
-    "robots": "robots",
+    "robots": "robots =robots =x-robots-tag",
+    "refresh": "=refresh",
     "microdata_author": "@author",
     "microdata_published": "@datepublished @datecreated",
 }
@@ -48,7 +50,9 @@ _RANK, _VALUE = itemgetter(0), itemgetter(1)
 _ANY_DATE = (
     r"(?:pub|publish|published|publication|post|article|release)[-_.:]?(?:date|time|at)$|first.?published$|\.date$"
 )
-_INLINE_TAG = r"(?i)</?(?:a|b|i|p|em|br|strong|span|sup|sub)(?: [^<>]*+)?/?>"
+_TAG = r"(?i)</?(?:a|b|i|em|strong|span|sup|sub|img|(p|br|div|h[1-6]|ul|ol|li))(?: [^<>]*+(?:>|$)|/?>)|</\w*+\W{0,3}$"
+# A start tag alone is what the text is about, unless it has a value in it or opens a text that was cut before its end.
+_SIGN_OF_MARKUP = r"</|<[bB][rR]|^\s*+(?:<\w++>)++[^\sa-z:,]|^\s*+<[pP]>\w|<(?:a|p|img|span|div) [\w-]++=\S"
 
 
 @dataclass(slots=True)
@@ -88,8 +92,8 @@ def plain(value: str) -> str:
     value = value[:_LONGEST_VALUE]
     if "&" in value and ";" in value:
         value = decode_entities(value.replace("&amp;", "&"))
-    if "<" in value and ("</" in value or "<br" in value.lower()):  # a start tag alone is what the text is about
-        value = re.sub(_INLINE_TAG, lambda tag: " " * (tag[0][1:3].lower() in ("br", "/p")), value)
+    if "<" in value and re.search(_SIGN_OF_MARKUP, value):
+        value = re.sub(_TAG, lambda tag: " " * bool(tag[1]), value)
     if not value.isascii():
         value = without_invisible(value)
     if value.isprintable() and "  " not in value:
@@ -99,11 +103,14 @@ def plain(value: str) -> str:
 
 def _sources(names: str) -> list[tuple[int, str]]:
     """Return the ranks and facts that a `<meta>` element with these names stands for. Short ones go into `_KNOWN`."""
-    properties, plain_names, itemprops = (name[:_LONGEST_KEY].lower().split() for name in names.split(NAME_END)[:3])
+    properties, plain_names, itemprops, headers = (
+        name[:_LONGEST_KEY].lower().split() for name in names.split(NAME_END)[:4]
+    )
     named = [
         name if name in _FACTS else "*date" * bool(re.search(_ANY_DATE, name)) for name in properties + plain_names
     ]
-    sources = [_FACTS[name] for name in {*named, *(f"@{name}" for name in itemprops)} if name in _FACTS]
+    named += [f"@{name}" for name in itemprops] + [f"={name}" for name in headers]
+    sources = [_FACTS[name] for name in set(named) if name in _FACTS]
     if len(_KNOWN) >= _MOST_KEYS:
         _KNOWN.clear()
     if len(names) < _LONGEST_KEY:
@@ -114,7 +121,7 @@ def _sources(names: str) -> list[tuple[int, str]]:
 def read_declared(found: Declarations) -> Declared:
     """Sort what a page declares into facts."""
     facts: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
-    for names, value in found.metas:
+    for names, value in zip(found.metas[::2], found.metas[1::2], strict=False):
         if (sources := _KNOWN.get(names)) is None:
             sources = _sources(names)
         for rank, fact in sources:

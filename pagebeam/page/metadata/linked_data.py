@@ -43,7 +43,7 @@ def read_linked_data(scripts: Iterable[bytes], titles: str) -> tuple[list[str], 
     >>> read_linked_data([b'{"@type": "Article", "author": [{"name": "Nora Quill"},],}'], "")
     (['Article'], [('work.author', 'Nora Quill')])
     """
-    nodes = list(islice((node for script in scripts for node in _top_nodes(_load(script), 3)), _MOST_NODES))
+    nodes = list(islice((node for script in scripts for node in _top_nodes(load_script(script), 3)), _MOST_NODES))
     types: list[str] = []
     by_role: dict[str, list[Node]] = {}
     by_id: dict[str, Node] = {}
@@ -80,7 +80,7 @@ def as_json_texts(scripts: Iterable[bytes]) -> list[str]:
     ['{"name":"Tides"}']
     """
     texts = []
-    for value in map(_load, scripts):
+    for value in map(load_script, scripts):
         if value and isinstance(value, dict | list):
             try:
                 texts.append(orjson.dumps(value).decode())
@@ -96,7 +96,8 @@ def _role(kind: str) -> str | None:
     return next((role for role, endings in _ROLES.items() if kind.lower().endswith(endings)), None)
 
 
-def _load(script: bytes) -> Any:
+def load_script(script: bytes) -> Any:
+    """Return the value of a JSON-LD script, or what can be made out of a broken one."""
     try:
         return orjson.loads(script)
     except orjson.JSONDecodeError:

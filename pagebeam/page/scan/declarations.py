@@ -1,6 +1,6 @@
 """What a page declares for machines, as it is written: `<title>`, `<meta>`, `<base>`, `<link>` and JSON-LD."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from pagebeam.page.kernels.registry import kernel
@@ -11,20 +11,20 @@ from pagebeam.page.scan.tables import Attribute, Declaration
 from pagebeam.page.scan.text import append_decoded
 from pagebeam.page.scan.traits import BASE, HTML, LINK_TAG, META, NOSCRIPT, SCRIPT, TITLE_TAG
 
-CONTENT, _PROPERTY, _LANG = map(attribute, ("content", "property", "lang"))
+CONTENT, _PROPERTY, _LANG, _HTTP_EQUIV = map(attribute, ("content", "property", "lang", "http-equiv"))
 NAME_END = "\r"  # the parser leaves none in a page but for `&#13;`
 
-_META_NAMES = (_PROPERTY, NAME, ITEMPROP)
+_META_NAMES = (_PROPERTY, NAME, ITEMPROP, _HTTP_EQUIV)
 _NAME_END = ord(NAME_END)
 
 
 class Declarations(NamedTuple):
-    """`metas` has the names and the `content` of each `<meta>`. The names are its `property`, `name` and `itemprop`,
-    each followed by `NAME_END`. `fallbacks` has the markup in each `<noscript>`. `has_tex` says that a
-    script holds a formula.
+    """`metas` has the names and the `content` of each `<meta>`, in turn. The names are its `property`, `name`,
+    `itemprop` and `http-equiv`, each followed by `NAME_END`. `fallbacks` has the markup in each `<noscript>`.
+    `has_tex` says that a script holds a formula.
     """
 
-    metas: Iterable[tuple[str, str]]
+    metas: Sequence[str]
     titles: list[str]
     linked_data: list[bytes]
     fallbacks: list[bytes]
@@ -60,8 +60,7 @@ def read_declarations(scan: Scan) -> Declarations:
             base_href = scan.value(found, HREF)
         elif tag == HTML and index == 0:
             language = scan.value(found, _LANG)
-    pairs = zip(metas[::2], metas[1::2], strict=False)
-    return Declarations(pairs, titles, linked_data, fallbacks, canonical, base_href, language, has_tex)
+    return Declarations(metas, titles, linked_data, fallbacks, canonical, base_href, language, has_tex)
 
 
 @kernel

@@ -63,7 +63,7 @@ def _write_headings(
             continue
 
         inner_end = tokens[heading.end_token].elements_before
-        start, end = _find_anchor(elements, attributes, previous, index, inner_end)
+        start, end = find_anchor(elements, attributes, previous, index, inner_end)
         anchor_size = append_decoded(anchors, anchor_size, markup, start, end)
         labels[label_size] = anchors[anchor_size] = 0
         numbers[0, count], numbers[1, count] = heading_level(heading), NONE if block == NONE else blocks[block].offset
@@ -72,7 +72,7 @@ def _write_headings(
 
 
 @helper
-def _find_anchor(
+def find_anchor(
     elements: Rows[Element], attributes: Rows[Attribute], previous: int, index: int, inner_end: int
 ) -> tuple[int, int]:
     """Return where in the markup a heading's anchor stands: its own id, else the first id or name inside it, else that
