@@ -42,9 +42,16 @@ def _any_of(words: str) -> str:
 LABEL_WORDS = f"{_BY} di {_NOUNS}".split()
 LABEL = (
     rf"(?:(?:(?:{_any_of(_VERBS)})\s+)?(?:{_any_of(_BY)}|(?-i:di))(?:\s*:|(?=\s)|$)"
-    rf"|(?:{_any_of(_NOUNS)})\s*(?:[:：/]|$|\n))"
+    rf"|(?:{_any_of(_NOUNS)})\s*(?:[:：/／]|$|\n))"
 )
 _LEADING = rf"(?i)^\W{{0,4}}{LABEL}\s*"
+# A label that is also a first name or a particle, before a single name: "Von Miller".
+NAME_LIKE_LABEL = r"Von\s[A-Z][\w'-]++(?!\s(?!and\b|on\b)[^\W\d])"
+# A Chinese byline names the outlet and the role before the names, and the place or other roles after them.
+_CHINESE_ROLE = r"^\W{0,2}(?:(?:[图圖]?文|撰文|作者)\s?[/／:：|｜丨]\s?)?(?:[^\s:：]{0,12}?\s?[记記]者[\s/／:：]*+)?"
+_CHINESE_END = r"[/／|｜(（)）]|[来來]源|[责責]任|[编編][辑輯]|通[讯訊][员員]|[实實][习習]|[摄攝]影|[发發]自|\d"
+_CHINESE_NAME = r"(?:[记記]者)?+([\u3400-\u9fff]{2,4}|[\u3400-\u9fff]++·[\u3400-\u9fff·]++)(?<![报報][道導导])"
+_PADDED_NAME = r"\b(\w)\s(\w)\b"  # a name of two characters is often set as wide as one of three
 # What ends the names. "Jean le Carré" and "Channel 4 News" go on.
 _END = (
     r"\s[-–—]\s|[|•·⋅»(\[@©]|\s(?:on|am|le(?!\s[A-Z])|in|at|from|via|[Uu]pdated|[Pp]ublished)\b|(?<=[\u3040-\u9fff])_"
@@ -64,10 +71,10 @@ _ROLE_WORDS, _DEGREE_WORDS, _NO_NAME_WORDS, _PARTICLE_WORDS = (
 _compiled = cache(re.compile)
 
 
-def stated_names(values: Iterable[str]) -> list[str]:
-    """The names in the values of an author field, each once.
+def declared_names(values: Iterable[str]) -> list[str]:
+    """Return the names in the values of an author field, each once.
 
-    >>> stated_names(["By Nora Quill, PhD and Émile Tarrant", "https://example.org/nora", "Ashby, Toby"])
+    >>> declared_names(["By Nora Quill, PhD and Émile Tarrant", "https://example.org/nora", "Ashby, Toby"])
     ['Nora Quill', 'Émile Tarrant', 'Toby Ashby']
     """
     names = {name.lower(): name for value in values for name in _split_names(value[:_LONGEST_FIELD])}
@@ -78,9 +85,11 @@ def stated_names(values: Iterable[str]) -> list[str]:
 def _split_names(value: str) -> tuple[str, ...]:
     if "://" in value or value.startswith(("/", "www.", "{", "#")):
         return ()
+    if not value.isascii() and (chinese := _chinese_names(value)):
+        return chinese
     value = " ".join([word for word in value.split() if "@" not in word[1:]])  # an address is no name
     value = _compiled(_NICKNAME).sub("", value.removeprefix("(").removesuffix(")"))
-    value = _compiled(_END).split(_compiled(_LEADING).sub("", value).lstrip("@"), 1)[0]
+    value = _compiled(_END).split(_without_label(value).lstrip("@"), 1)[0]
     person = _compiled(_FOR).split(value, 1)[0]
     if person != value and person.istitle() and " " not in person and _could_be_name(value):
         return (value,)
@@ -105,8 +114,25 @@ def _split_names(value: str) -> tuple[str, ...]:
     return tuple(names)
 
 
+def _without_label(text: str) -> str:
+    return text if text.startswith("Von ") and re.match(NAME_LIKE_LABEL, text) else _compiled(_LEADING).sub("", text)
+
+
+def _chinese_names(value: str) -> tuple[str, ...]:
+    """Return the names of a byline that has a Chinese label or dateline; else nothing.
+
+    >>> _chinese_names("本报记者 林小禾 王明 北京报道"), _chinese_names("記者林小禾／台北報導")
+    (('林小禾', '王明'), ('林小禾',))
+    """
+    rest = _compiled(_CHINESE_ROLE).sub("", value)
+    if rest == value.lstrip("(（") and not value.endswith(("报道", "報道", "報導")):
+        return ()
+    words = re.split(r"[\s、，,]+", re.sub(_PADDED_NAME, r"\1\2", _compiled(_CHINESE_END).split(rest, 1)[0].strip()))
+    return tuple(found[1] for found in takewhile(bool, map(_compiled(_CHINESE_NAME).fullmatch, words)) if found)
+
+
 def given_name_first(cited: str) -> str:
-    """One author as a bibliography has them, turned round.
+    """Return one author as a bibliography has them, turned round.
 
     >>> given_name_first("García Márquez, Gabriel José")
     'Gabriel José García Márquez'
@@ -119,7 +145,7 @@ def _could_be_name(text: str) -> bool:
 
 
 def _is_inverted(family: str, given: str) -> bool:
-    """Whether this reads as "Quill, Nora" or "Quill, Nora B."."""
+    """Return whether this reads as "Quill, Nora" or "Quill, Nora B."."""
     words = given.split()
     is_family = " " not in family and family[:1].isupper() and not family.isupper()
     if not is_family or not given.istitle() or given.lower().strip(".") in ("inc", "ltd"):
@@ -128,7 +154,7 @@ def _is_inverted(family: str, given: str) -> bool:
 
 
 def byline_names(pieces: list[str], handles: bool) -> list[str]:
-    """The names at the start of a byline, which is cut at its tags. `handles` admits one word, as forums have.
+    """Return the names that open a byline, which is cut at its tags. `handles` admits one word, as forums have.
 
     >>> byline_names(["By", "Nora Quill", "and", "Toby Ashby", "Senior reporters"], False)
     ['Nora Quill', 'Toby Ashby']
@@ -136,7 +162,7 @@ def byline_names(pieces: list[str], handles: bool) -> list[str]:
     text, is_open = "", True
     for piece in pieces[:24]:
         if not text:
-            piece = _compiled(_LEADING).sub("", piece).lstrip(" :|-–—•·/,")
+            piece = _without_label(piece).lstrip(" :|-–—•·/,")
             if len(piece) == 2 and piece.isupper():  # initials, in place of a portrait
                 continue
         elif not is_open and not _compiled(_BETWEEN).match(f" {piece} "):
@@ -145,7 +171,7 @@ def byline_names(pieces: list[str], handles: bool) -> list[str]:
         is_open = text.endswith((",", ";", "&", " and", " und", " et", " og", " och", " y"))
     if not text or text[0].isdigit() or (len(text) < 60 and _compiled(_DATE_START).match(text)):
         return []
-    return list(takewhile(lambda name: _is_name(name, handles), stated_names([text.rstrip(".")])))
+    return list(takewhile(lambda name: _is_name(name, handles), declared_names([text.rstrip(".")])))
 
 
 def _is_name(name: str, handles: bool) -> bool:

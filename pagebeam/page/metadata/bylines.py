@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from pagebeam.page.metadata.authors import LABEL, byline_names
+from pagebeam.page.metadata.authors import LABEL, NAME_LIKE_LABEL, byline_names
 from pagebeam.page.metadata.candidates import FAR
 from pagebeam.page.metadata.dates import Moment, find_dates, read_moment
 from pagebeam.page.metadata.visible import Visible
@@ -19,6 +19,7 @@ _OTHER_DATE = (
     r"|^next |version $"
 )
 _OTHER_CREDIT = r"review|edited|check|photo|foto|image|bild|illustr|credit|translat|sponsor|powered|design|last |sold"
+_EDIT_NOTE = r"(?i)(?:last |zuletzt )?(?:edited|modified|bearbeitet|modifié|editad[ao]|изменён)\b"
 # The text is given a line break to start with, as a search is quickest for a pattern that opens with a set.
 _BYLINE = rf"[\n\d|•·,–—/-](?:\s?|(?<=\d)\s?[ap]m\s|posted\s(?:in|on)\s[^.]{{1,60}}?\s|来源\S{{1,20}}\s){LABEL}"
 # Longer text is dated only by an opening such as "Oslo, DATE –" or "This entry was posted on DATE". NUL is the date.
@@ -28,6 +29,7 @@ _DATELINE = (
 )
 _LONGEST_DATELINE = 120
 _ONE_WORD, _UNNAMED = 6, 3  # handicaps: of a name that is one word, and of a line that no class vouches for
+_EDITOR = 20  # the handicap of a name under a note such as "edited 5 May"
 
 _compiled = cache(re.compile)
 
@@ -46,39 +48,43 @@ class Dated(NamedTuple):
     moment: Moment
 
 
-def visible_authors(visible: Visible) -> Byline | None:
-    """The nearest byline."""
-    best, least = None, FAR + _ONE_WORD + 1
+def visible_authors(visible: Visible, is_english: bool) -> Byline | None:
+    """Return the nearest byline, or None."""
+    best, least = None, FAR + _ONE_WORD + _EDITOR + 1
     for distance, element, block in visible.author_elements:
         if distance >= least:
             break
         if _compiled(_OTHER_CREDIT).search(visible.before(element, block)[-24:].lower()):
             continue
         pieces = visible.element_pieces(element)
-        if names := _after_label(pieces) or byline_names(pieces, handles=True):
+        labelled = _after_label(pieces, is_english)
+        if names := labelled or byline_names(pieces, handles=True):
             if distance < FAR and names[0] in (more := _with_others(visible, block, names[0])):
                 names = more
-            if (cost := distance + _ONE_WORD * (" " not in names[0])) < least:
+            is_editor = not labelled and bool(_compiled(_EDIT_NOTE).match(visible.note_above(block)))
+            if (cost := distance + _ONE_WORD * (" " not in names[0]) + _EDITOR * is_editor) < least:
                 best, least = Byline(distance, names), cost
     for distance, _, block in visible.author_lines:
         if distance + _UNNAMED >= least:
             break
         if _compiled(_BYLINE, re.I).search("\n" + visible.line(block)):
-            names = _after_label(visible.line_pieces(block, 1))
+            names = _after_label(visible.line_pieces(block, 1), is_english)
             if names and (cost := distance + _UNNAMED + _ONE_WORD // 2 * (" " not in names[0])) < least:
                 best, least = Byline(distance, names), cost
     return best
 
 
 def _with_others(visible: Visible, block: int, name: str) -> list[str]:
-    """The names that a line lists from this one on."""
+    """Return the names that a line lists from this one on."""
     if len(visible.line(block).partition(name)[2]) < 6:
         return []
     pieces = visible.line_pieces(block)
     return byline_names(pieces[pieces.index(name) :], handles=True) if name in pieces else []
 
 
-def _after_label(pieces: list[str]) -> list[str]:
+def _after_label(pieces: list[str], is_english: bool) -> list[str]:
+    if is_english and pieces and _compiled(NAME_LIKE_LABEL).match(pieces[0]):
+        return []
     text = "\n" + "\n".join(pieces)
     for label in _compiled(_BYLINE, re.I).finditer(text, 0, 160):
         if not _compiled(_OTHER_CREDIT).search(text[max(label.start() - 16, 0) : label.end()].lower()):
@@ -89,7 +95,7 @@ def _after_label(pieces: list[str]) -> list[str]:
 
 
 def visible_dates(visible: Visible, month_first: bool | None) -> tuple[Dated | None, Dated | None]:
-    """The nearest date of publication, and the nearest date of an update."""
+    """Return the nearest date of publication, and the nearest date of an update."""
     nearest: list[Dated | None] = [None, None]
 
     def offer(distance: int, moment: Moment, label: str) -> None:

@@ -5,13 +5,13 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from pagebeam.page.kernels.rows import NONE
-from pagebeam.page.metadata.authors import given_name_first, stated_names
+from pagebeam.page.metadata.authors import declared_names, given_name_first
 from pagebeam.page.metadata.bylines import visible_authors, visible_dates
 from pagebeam.page.metadata.candidates import END, FAR
 from pagebeam.page.metadata.dates import Moment, date_in_url, read_moment
 from pagebeam.page.metadata.declared import CITATION_RANK, Declared, plain
 from pagebeam.page.metadata.directives import robots_rules
-from pagebeam.page.metadata.titles import Site, choose_title
+from pagebeam.page.metadata.titles import Site, before_tail, choose_title
 from pagebeam.page.metadata.visible import Visible
 from pagebeam.page.scan.scan import Scan
 from pagebeam.page.scan.traits import TITLE
@@ -44,13 +44,9 @@ def choose_metadata(scan: Scan, headline: int, declared: Declared, base: Base) -
             published, modified = _dates(declared, dates, visible, base)
         if not names.is_sure:
             authors = _authors(declared, authors, visible, site, bool(published or modified))
-    heading, is_h1 = "", False
-    if headline != NONE:
-        block = scan.blocks[headline]
-        heading, is_h1 = " ".join(scan.text_of(block).split()), scan.elements[block.holder].within & TITLE != 0
     return {
         "canonical_url": _canonical_url(declared, base),
-        "title": choose_title(declared.titles, heading, is_h1, site) or None,
+        "title": _title(scan, headline, declared, site) or None,
         "description": declared.description,
         "authors": authors,
         "published": published and published.day,
@@ -60,6 +56,20 @@ def choose_metadata(scan: Scan, headline: int, declared: Declared, base: Base) -
         "site_name": next(iter(declared.site_names), None),
         "robots": robots_rules(map(plain, declared.values("robots"))),
     }
+
+
+def _title(scan: Scan, headline: int, declared: Declared, site: Site) -> str | None:
+    if headline == NONE:
+        return choose_title(declared.titles, "", False, site)
+    block = scan.blocks[headline]
+    heading, is_h1 = " ".join(scan.text_of(block).split()), scan.elements[block.holder].within & TITLE != 0
+    # A line that is only a title's tail is the site's name, if an <h1> below it has the rest of that title.
+    if not is_h1 and (own := next(filter(None, (before_tail(title, heading) for title in declared.titles)), None)):
+        for index in (scan.blocks.array["level"][headline:] == 1).nonzero()[0][:1].tolist():
+            below = " ".join(scan.text_of(scan.blocks[headline + index]).split())
+            if own.lower() in below.lower():
+                return choose_title([own], below, True, site)
+    return choose_title(declared.titles, heading, is_h1, site)
 
 
 def _canonical_url(declared: Declared, base: Base) -> str | None:
@@ -74,7 +84,7 @@ def _declared_authors(declared: Declared, site: Site) -> _DeclaredAuthors:
     doubtful: list[str] = []
     for rank, values in groupby(declared.facts.get("author", ()), itemgetter(0)):
         texts = [plain(value) for _, value in values]
-        names = stated_names(map(given_name_first, texts) if rank == CITATION_RANK else texts)
+        names = declared_names(map(given_name_first, texts) if rank == CITATION_RANK else texts)
         others = [name for name in names if not site.is_named(name)]
         if any(" " in name or not name.isascii() for name in others):
             return _DeclaredAuthors(True, others)
@@ -85,15 +95,15 @@ def _declared_authors(declared: Declared, site: Site) -> _DeclaredAuthors:
 
 
 def _authors(declared: Declared, doubtful: list[str], visible: Visible, site: Site, is_dated: bool) -> list[str]:
-    """A byline, then the declared names that are in doubt."""
-    byline = visible_authors(visible)
+    """Return the names of a byline, or else the declared names that are in doubt."""
+    byline = visible_authors(visible, (declared.language or "").lower().startswith("en"))
     if byline and doubtful:
         is_site, is_full = site.is_named(doubtful[0]), " " in byline.names[0]
         is_better = is_site or is_full if byline.distance < _CLOSE else is_site and is_full and byline.distance < FAR
         return byline.names if is_better and not site.is_named(byline.names[0]) else doubtful
     if byline and byline.distance < (FAR + 1 if is_dated else _CLOSE):
         return byline.names
-    return doubtful or stated_names(
+    return doubtful or declared_names(
         map(plain, _microdata(declared, "microdata_author", visible.replies_without_author)[:1])
     )
 
@@ -125,7 +135,7 @@ def _declared_dates(declared: Declared, base: Base) -> _DeclaredDates:
 def _dates(
     declared: Declared, doubtful: _DeclaredDates, visible: Visible, base: Base
 ) -> tuple[Moment | None, Moment | None]:
-    """When the page was published, and when it was modified."""
+    """Return when the page was published, and when it was modified."""
     _, published, modified = doubtful
     month_first = _writes_month_first(declared, base.host)
     first, update = visible_dates(visible, month_first)
@@ -160,7 +170,7 @@ def _in_own_zone(moment: Moment, base: Base) -> Moment:
 
 
 def _writes_month_first(declared: Declared, host: str | None) -> bool | None:
-    """Whether 3/4/2021 is in March; None where neither the language nor the country's domain tells."""
+    """Return whether 3/4/2021 is in March; None where neither the language nor the country's domain tells."""
     language, domain = (declared.language or "").lower().replace("_", "-"), (host or "").rpartition(".")[2]
     if language not in ("", "en", "en-us") or (len(domain) == 2 and domain not in _DOMAINS_OF_ANY_LAND):
         return False

@@ -25,7 +25,7 @@ _EMPTY_TITLES = frozenset(
 
 @lru_cache(1024)
 def _key(name: str) -> str:
-    """A name as its host might spell it.
+    """Return a name as its host might spell it.
 
     >>> _key("The Grüne Ecke"), _key("gruene-ecke")
     ('gruneecke', 'gruneecke')
@@ -46,11 +46,11 @@ class Site:
         self._keys, self._too_long = _site_keys(tuple([name[:100] for name in names]), (host or "")[-100:])
 
     def is_named(self, name: str) -> bool:
-        """Whether this is one of the site's names."""
+        """Return whether this is one of the site's names."""
         return len(name) < self._too_long and _key(name) in self._keys
 
     def strip(self, title: str) -> str:
-        """The title without the site's name at its start, and without the name and all that follows it later on."""
+        """Return the title without the site's name at its start, and without the name and all after it later on."""
         pieces = _split(title)
         if len(pieces) == 1:
             return title
@@ -65,24 +65,34 @@ class Site:
 
 @lru_cache(256)
 def _site_keys(names: tuple[str, ...], host: str) -> tuple[set[str], int]:
-    """A site's keys, and a length that no way of writing one of them reaches."""
+    """Return a site's keys, and a length that no way of writing one of them reaches."""
     labels = host.removeprefix("www.").split(".")
     parts = [_split(name)[0] for name in names]
     keys = set(map(_key, {*names, *parts, *labels[:-1], host, ".".join(labels[-2:])})) - {""}
     return keys, min(2 * max(map(len, ("", *keys))) + 8, 100)
 
 
-def site_names(stated: Sequence[str], titles: Sequence[str]) -> list[str]:
-    """The stated names of a site. Some sites give a page's whole title as one; the name is then its last part."""
-    names = [_split(name)[-1] if name in titles and name != titles[0] else name for name in stated]
+def site_names(declared: Sequence[str], titles: Sequence[str]) -> list[str]:
+    """Return the declared names of a site. Of one that is a page's whole title, the name is the last part."""
+    names = [_split(name)[-1] if name in titles and name != titles[0] else name for name in declared]
     return [name for name in names if name and "://" not in name]
 
 
-def choose_title(stated: Sequence[str], headline: str, is_h1: bool, site: Site) -> str | None:
-    """The headline where a stated title bears it out or says nothing; else the most trusted stated title."""
-    if headline in stated and not site.is_named(headline):
+def before_tail(title: str, tail: str) -> str | None:
+    """Return the rest of a title whose last part is `tail`, or None.
+
+    >>> before_tail("mod_pump - Pump Server", "Pump Server")
+    'mod_pump'
+    """
+    pieces = _split(title) if title.endswith(tail) else []
+    return "".join(pieces[:-2]) if pieces[-1:] == [tail] else None
+
+
+def choose_title(declared: Sequence[str], headline: str, is_h1: bool, site: Site) -> str | None:
+    """Return the headline if a declared title bears it out or says nothing; else the most trusted declared title."""
+    if headline in declared and not site.is_named(headline):
         return site.strip(headline)
-    titles = [site.strip(title) for title in stated]
+    titles = [site.strip(title) for title in declared]
     own = [title for title in titles if not site.is_named(title) and title.lower() not in _EMPTY_TITLES]
     headline = "" if site.is_named(headline) else site.strip(headline)
     if not own:
@@ -104,13 +114,13 @@ def choose_title(stated: Sequence[str], headline: str, is_h1: bool, site: Site) 
 def _bears_out(titles: list[str], headline: str, is_h1: bool) -> bool:
     if not is_h1:
         return any(headline in _split(title) and 2 * len(headline) > len(title) for title in titles)
-    stated, lower = " ".join(titles).lower(), headline.lower()
+    declared, lower = " ".join(titles).lower(), headline.lower()
     shown = {word[:_STEM] for word in words_in(lower)}
-    common = len(shown & {word[:_STEM] for word in words_in(stated)})
+    common = len(shown & {word[:_STEM] for word in words_in(declared)})
     if len(shown) == 1 and lower in (name := _split(titles[0].lower())[0]) and 1 < len(name.split()) <= 3:
         return False  # it only shortens a name that is short already
     if len(shown) <= 2 and 3 * len(headline) < len(titles[0]):  # a section's name, unless the title opens with it
-        return stated.startswith(lower)
+        return declared.startswith(lower)
     if common == len(shown) or titles[0].lower() in lower:
         return common > 0 and len(headline) <= _LONGEST_HEADLINE
     return len(headline) <= _LONGEST_HEADLINE and (common > 1 if len(shown) > 7 else 3 < len(shown) <= 2 * common)

@@ -11,7 +11,7 @@ from pagebeam.page.scan.scan import Scan
 
 _DATETIME = attribute("datetime")
 _MOST_CANDIDATES, _MOST_TOKENS = 10, 90
-_LONGEST_LABEL, _LONGEST_LEAD_IN = 23, 32  # bytes
+_LONGEST_LABEL, _LONGEST_LEAD_IN, _LONGEST_NOTE = 23, 32, 60  # bytes
 
 
 class Visible:
@@ -55,6 +55,10 @@ class Visible:
         """Return the text of the block before this one, if that is short and has no digit."""
         text = self.line(block - 1) if block > 0 and self._scan.blocks[block - 1].size <= _LONGEST_LABEL else ""
         return "" if any(map(str.isdigit, text)) else text
+
+    def note_above(self, block: int) -> str:
+        """Return the text of the block before this one, if that is short."""
+        return self.line(block - 1) if block > 0 and self._scan.blocks[block - 1].size <= _LONGEST_NOTE else ""
 
     def before(self, element: int, block: int) -> str:
         """Return the few words that lead up to an element."""

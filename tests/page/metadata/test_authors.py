@@ -1,6 +1,6 @@
 import pytest
 
-from pagebeam.page.metadata.authors import byline_names, stated_names
+from pagebeam.page.metadata.authors import byline_names, declared_names
 
 NORA, TOBY = "Nora Quill", "Toby Ashby"
 
@@ -38,7 +38,7 @@ NORA, TOBY = "Nora Quill", "Toby Ashby"
     ],
 )
 def test_stated(value, names):
-    assert stated_names([value]) == names
+    assert declared_names([value]) == names
 
 
 @pytest.mark.parametrize(
