@@ -19,7 +19,10 @@ WORDS_IN_PAGE = 1000
 
 
 def grow(out: Path, pages: int) -> None:
-    """Fill an output of the sample up with copies of one row, each with an id, a URL and a text of its own."""
+    """Fill an output of the sample up with copies of one row, each with an id, a URL and a text of its own.
+
+    The sample's pages stay the shortest and the least confident, so the report reads them again for their views.
+    """
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -36,10 +39,12 @@ def grow(out: Path, pages: int) -> None:
             "host": hosts,
             "url": [f"https://{host}/{number}" for host, number in zip(hosts, numbers, strict=True)],
             "content": texts[: len(numbers)],
+            "words": [WORDS_IN_PAGE] * len(numbers),
+            "confidence": [1.0] * len(numbers),
         }
         part = sample.take([0] * len(numbers))
         for column, values in columns.items():
-            part = part.set_column(part.column_names.index(column), column, pa.array(values))
+            part = part.set_column(part.column_names.index(column), column, pa.array(values, part[column].type))
         pq.write_table(part, out / "pages" / f"{name[:-8]}{start:08x}.parquet", compression="zstd")
     summary.update(records=summary["records"] + pages - summary["pages"], pages=pages)
     (out / "summary.json").write_text(json.dumps(summary))

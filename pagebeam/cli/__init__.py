@@ -12,7 +12,7 @@ from pagebeam.job.faults import SettingError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run the command. Gives 0 for success, 1 for a failed input or job, 2 for a wrong call, 130 when stopped."""
+    """Run the command. Return 0 for success, 1 for a failed input or job, 2 for a wrong call and 130 when stopped."""
     words = list(sys.argv[1:] if argv is None else argv)
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

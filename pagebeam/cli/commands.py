@@ -1,4 +1,4 @@
-"""From the words of a call to its sub-command: a module with `declare(parser)` and `run(arguments)`."""
+"""Parsing a command line and running its sub-command, which is a module with `declare(parser)` and `run(arguments)`."""
 
 import argparse
 from typing import NoReturn

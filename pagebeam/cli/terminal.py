@@ -13,7 +13,7 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def open_closed_streams() -> None:
-    """A service may start us without a standard stream. Its number would then go to the first file that is opened."""
+    """Open the null device for each standard stream that is closed, or its number would go to the next file opened."""
     for number, name in enumerate(("stdin", "stdout", "stderr")):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115

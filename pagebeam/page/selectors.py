@@ -12,7 +12,7 @@ _WITH_ATTRIBUTE = re.compile(r"(.*[^\\])@([\w:.-]+)\s*", re.S)
 
 
 class Selectors:
-    """The selectors of one `Options`, checked."""
+    """The selectors of one `Options`. One that is not valid CSS is a `SelectorError` at once."""
 
     def __init__(self, options: Options) -> None:
         self._everywhere = SiteSelectors(options.keep, options.drop)
@@ -28,7 +28,7 @@ class Selectors:
             check_selector(css)
 
     def fields(self, document: Document | None) -> dict[str, list[str]]:
-        """The text, or the attribute, of each match of each named selector."""
+        """Return the text, or the attribute, of each match of each named selector."""
         found = {}
         for name, (css, attribute) in self._fields.items():
             nodes = document.css(css) if document else []
@@ -39,13 +39,18 @@ class Selectors:
                 found[name] = [value[attribute.lower()] or "" for value in values if attribute.lower() in value]
         return found
 
+    def for_host(self, host: str | None) -> dict[str | None, SiteSelectors]:
+        """Return the selectors to keep and to drop on a host, by their site. Those for every site are under None."""
+        groups: dict[str | None, SiteSelectors] = {None: self._everywhere}
+        groups.update((domain, self._sites[domain]) for domain in domains_of(host) if domain in self._sites)
+        return groups
+
     def mark(self, document: Document, host: str | None) -> None:
         """Set an attribute on the elements to keep and to drop, which the scan reads."""
         for attribute in (KEEP_ATTRIBUTE, DROP_ATTRIBUTE):  # a page cannot mark itself
             for node in document.css(f"[{attribute}]"):
                 del node.attrs[attribute]
-        sites = [self._sites[domain] for domain in domains_of(host) if domain in self._sites]
-        for group in (self._everywhere, *sites):
+        for group in self.for_host(host).values():
             for attribute, selectors in ((KEEP_ATTRIBUTE, group.keep), (DROP_ATTRIBUTE, group.drop)):
                 for node in document.css(",".join(selectors)) if selectors else ():
                     target = document.tree.body if node.tag == "html" else node

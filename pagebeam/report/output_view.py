@@ -1,64 +1,72 @@
-"""The report on a whole output: its counts, its errors and a sample of its pages."""
+"""The report on a whole output: its counts, its errors, the pages that look wrong, and a sample of the others."""
 
-import heapq
-import shlex
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
+from itertools import zip_longest
 from typing import Any
 
 import pyarrow.compute as pc
 
+from pagebeam.errors import PagebeamError
 from pagebeam.job.output.folder import Folder
 from pagebeam.job.settings.definitions import Settings
+from pagebeam.report.page_lists import RANKED_BY, PageLists, Row
 from pagebeam.report.rendering import render
-from pagebeam.report.row_groups import Group, row_groups
+from pagebeam.report.rereading import Rereader
+from pagebeam.report.row_groups import row_groups
 from pagebeam.schemas.tables import ERRORS, PAGES
 
 _COUNTED = ("kind", "host", "language", "charset", "charset_source", "truncated")
-_SHOWN = ("page_id", "kind", "url", "source", "title", "authors", "published", "language", "content")
-_SAMPLE_SIZE = 24
-_EXCERPT = 1500
 _ERRORS_OF_A_REASON = 5
+_VIEWS_OF_A_LIST = 3
 
 
-def output_report(folder: Folder, summary: Mapping[str, Any], name: str) -> str:
-    """Return the report, in which the folder goes by `name`."""
+def output_report(
+    folder: Folder, summary: Mapping[str, Any], name: str, command: str, settings: Settings | None
+) -> str:
+    """Return the report, in which the folder goes by `name`, and `command` starts the call that shows one page.
+
+    `settings` are those of the run, or None if its pages cannot be read again without the user's code or model.
+    """
     counts: dict[str, Counter[Any]] = {column: Counter() for column in _COUNTED}
-    empty = 0
-    # Page ids are digests, so the lowest are a fair sample, and the same one each time.
-    lowest: list[tuple[str, Group, int]] = []
-    for group, table in row_groups(folder, PAGES, (*_COUNTED, "page_id", "content_hash")):
+    empty, ranking = 0, PageLists()
+    for group, table in row_groups(folder, PAGES, list(dict.fromkeys((*_COUNTED, *RANKED_BY)))):
         for column, counter in counts.items():
             values, times = pc.value_counts(table[column]).flatten()
             counter.update(dict(zip(values.to_pylist(), times.to_pylist(), strict=True)))
         empty += table["content_hash"].null_count
-        places = pc.bottom_k_unstable(table["page_id"], _SAMPLE_SIZE).to_pylist()
-        lowest = heapq.nsmallest(_SAMPLE_SIZE, lowest + [(table["page_id"][at].as_py(), group, at) for at in places])
+        ranking.add(group, table)
     del counts["host"][None]
+    lists, unmatched = ranking.rows(), {}
+    if settings:
+        rereader = Rereader(folder, settings)
+        _add_views(lists, rereader)
+        unmatched = rereader.unmatched(lists["sample"])
     defaults = Settings().stated(lambda setting: setting.shapes_rows)
     return render(
         "output.html",
         name=name,
-        command=f"pagebeam inspect {shlex.quote(name)}",
+        command=command,
         summary=summary,
         counts=counts,
         empty=empty,
-        sample=_sample(lowest),
+        lists=lists,
+        views_of_a_list=_VIEWS_OF_A_LIST,
+        unmatched=unmatched,
         errors=_first_errors(folder, summary["errors"]),
         settings={key: value for key, value in summary["settings"].items() if value != defaults.get(key, value)},
     )
 
 
-def _sample(chosen: list[tuple[str, Group, int]]) -> list[dict[str, Any]]:
-    places = defaultdict(list)
-    for _, group, place in chosen:
-        places[group].append(place)
-    rows = [
-        {**row, "size": len(row["content"] or ""), "content": (row["content"] or "")[:_EXCERPT]}
-        for group in places
-        for row in group.rows(places[group], _SHOWN)
-    ]
-    return sorted(rows, key=lambda row: (row["url"] is None, row["url"] or "", str(row["published"]), row["page_id"]))
+def _add_views(lists: Mapping[str, list[Row]], rereader: Rereader) -> None:
+    """Give the worst rows, and then the other empty ones, their `view`, or else the reason for `no_view`."""
+    worst = zip_longest(*(lists[name][:_VIEWS_OF_A_LIST] for name in ("empty", "least_confident", "shortest")))
+    rows = [row for same_rank in worst for row in same_rank if row] + lists["empty"]
+    for row in {row["page_id"]: row for row in rows}.values():
+        try:
+            row["view"] = rereader.view(row)
+        except (PagebeamError, OSError) as error:
+            row["no_view"] = str(error)
 
 
 def _first_errors(folder: Folder, counts: Mapping[str, int]) -> list[dict[str, Any]]:

@@ -63,3 +63,11 @@ def test_a_quick_command_loads_nothing_slow(arguments, unloaded):
     done = subprocess.run(command, input=page("one"), capture_output=True, check=True)
     assert done.stdout
     assert not {unloaded, "pandas"} & set(done.stderr.decode().split())
+
+
+def test_a_number_picks_a_page_and_an_idle_selector_is_named(tmp_path, capsys):
+    crawl = write(tmp_path / "crawl.warc.gz", warc("abc"))
+    assert pagebeam("page", crawl, "--number=2", "--drop=.typo", "--keep=h1") == 0
+    shown = capsys.readouterr()
+    assert json.loads(shown.out)["title"] == "Tide b"
+    assert shown.err == "pagebeam: the drop selector .typo matches nothing on this page\n"
