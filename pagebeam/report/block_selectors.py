@@ -69,6 +69,11 @@ class BlockSelectors:
         index = self._unit_around(index, self._scan.containers[block.whole].element if block.whole else None)
         return BlockSelector(self._path_to(index), max(1, self._blocks_in(self._elements[index])))
 
+    def narrower(self, block: Block) -> str | None:
+        """Return a path that matches fewer blocks than `of` does, if there is one."""
+        index = self._unit_around(self._reachable[block.holder], None)
+        return self._path_to(index) if self._blocks_in(self._elements[index]) < self.of(block).blocks else None
+
     def _names_of(self, index: int) -> list[str]:
         """Return the selectors of one step that say what an element is, the most lasting first."""
         scan, element, tag = self._scan, self._elements[index], self._tags[index]
@@ -98,9 +103,9 @@ class BlockSelectors:
         return BlockSelector(name, blocks) if is_narrow else None
 
     def _own_selector(self, index: int) -> BlockSelector | None:
-        """Return the narrowest name of a block-level element, if it has one."""
+        """Return the narrowest name of an element, unless it is inline and all of its parent."""
         element = self._elements[index]
-        if not index or not element.traits & BLOCK_LEVEL:
+        if not index or self._is_inline_filling(element):
             return None
         first = self._scan.blocks[element.first_block] if element.end_block > element.first_block else None
         # The id of a section is made from its heading, and says nothing of the kind of text that it holds.
@@ -117,8 +122,7 @@ class BlockSelectors:
         while index and index != whole and not self._elements[index].flags & (KEEP | DROP):
             element = self._elements[index]
             is_in_whole = whole is not None and index > whole
-            is_all_of_parent = self._blocks_in(self._elements[element.parent]) == 1
-            if not (is_in_whole or (is_all_of_parent and not element.traits & BLOCK_LEVEL)):
+            if not (is_in_whole or self._is_inline_filling(element)):
                 break
             index = element.parent
         return index
@@ -142,6 +146,11 @@ class BlockSelectors:
             steps.append(step or f"{tag}:{place or f'nth-of-type({position})'}")
             index = parent
         return " > ".join(reversed(steps))
+
+    def _is_inline_filling(self, element: Element) -> bool:
+        """Return whether an element is inline and holds all the text of its parent, as a menu entry's link does."""
+        parent = self._elements[element.parent]
+        return not element.traits & BLOCK_LEVEL and self._blocks_in(parent) == self._blocks_in(element)
 
     def _blocks_in(self, element: Element) -> int:
         return self._shown_before[element.end_block] - self._shown_before[element.first_block]

@@ -24,12 +24,13 @@ _SHORT_BLOCK = 60  # characters
 
 
 class ShownBlock(NamedTuple):
-    """A block, with the score that it had to pass, its selector, and the name that a rule matched."""
+    """A block, with the score that it had to pass, its selectors, and the name that a rule matched."""
 
     position: int
     block: Block
     bar: float | None = None
     selector: BlockSelector | None = None
+    narrower: str | None = None
     matched: str | None = None
 
 
@@ -107,7 +108,7 @@ def _explained_blocks(page: Page, scan: Scan) -> list[ShownBlock]:
     selectors, names = BlockSelectors(scan), MatchedNames(scan)
     scanned = (row for row in scan.blocks if not row.is_hidden)
     return [
-        ShownBlock(position, block, _bar_of(row), selectors.of(row), names.of(row))
+        ShownBlock(position, block, _bar_of(row), selectors.of(row), selectors.narrower(row), names.of(row))
         for position, (block, row) in enumerate(zip(page.blocks, scanned, strict=True))
     ]
 

@@ -43,6 +43,7 @@ def _last_row(
     folder: Folder, table: Table, wanted: Sequence[tuple[str, str]], columns: Sequence[str]
 ) -> dict[str, Any] | None:
     """Return the last fetched of the rows that have a wanted value in its column. An earlier value counts for more."""
+    wanted = [(column, value.encode(errors="backslashreplace").decode()) for column, value in wanted]
     found = [
         (-rank, str(rows["fetched_at"][place].as_py() or ""), group, place)
         for group, rows in row_groups(folder, table, [*dict(wanted), "fetched_at"])

@@ -34,9 +34,9 @@ def selector_of(markup, text, **settings):
 def check_flips(markup, only=None):
     """The texts of the page's blocks must differ."""
     for shown in shown_blocks(markup):
-        if only in (None, shown.block.text):
+        for css in filter(None, (shown.selector.css, shown.narrower)) if only in (None, shown.block.text) else ():
             setting = "drop" if shown.block.in_content else "keep"
-            blocks = parse_page(markup, extras=["blocks"], **{setting: shown.selector.css}).blocks
+            blocks = parse_page(markup, extras=["blocks"], **{setting: css}).blocks
             kept = [block.text for block in blocks if block.in_content]
             assert (shown.block.text in kept) != shown.block.in_content, (shown, markup)
 
@@ -91,6 +91,16 @@ def test_a_name_is_preferred_and_a_path_spares_the_rest():
     assert selector_of(markup, "Last words") == ("div.text > p:last-of-type", 1)
     assert selector_of(markup, "Two.") == ("div.text > p:nth-of-type(2)", 1)
     assert selector_of(markup, "Noted") == ("div.text > p.note", 1)
+
+
+def test_one_block_of_a_named_group_has_a_selector_too():
+    markup = f"{ARTICLE}<div class=example><pre>tide()</pre><a class=run href=/>Run</a></div><div class=rate><p>A<p>B"
+    assert selector_of(markup, "Run") == ("a.run", 1)
+    assert [one.narrower for one in shown_blocks(markup)[-3:]] == [
+        None,
+        "div.rate > p:first-of-type",
+        "div.rate > p:last-of-type",
+    ]
 
 
 def test_a_selector_lies_inside_the_one_that_it_is_to_overrule():

@@ -259,6 +259,7 @@ def test_a_damaged_part_is_named(inspect, made, tmp_path):
         ("sample/article.html -o sample", 1, "cannot write sample"),
         ("out --drop p", 2, "--url or --id"),
         ("out --url https://other.example/", 1, "no page with the URL https://other.example/"),
+        ("out --id \udcff", 1, "no page with the id \\udcff"),
         ("out --id 00", 1, "no page with the id 00"),
     ],
 )
