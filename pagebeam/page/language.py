@@ -13,10 +13,9 @@ from pagebeam.page.scan.traits import CODE
 
 # The model's cost grows with the text, and its accuracy hardly does. So it gets a short sample, and a longer one only
 # if that leaves doubt. The sizes are in characters.
-_FIRST_SAMPLE, _SECOND_SAMPLE = 66, 260
-_SURE, _DOUBTFUL = 0.9, 0.75
+_FIRST_SAMPLE, _SECOND_SAMPLE = 48, 200
+_SURE, _DOUBTFUL = 0.85, 0.75
 _LEAST_LETTERS, _LEAST_FOREIGN_LETTERS = 12, 3
-_TELLING_SIZE = 200  # characters from which the text overrules the declared language, however doubtful the model is
 _MOST_PARAGRAPHS, _OPENING = 6, 240  # the latter in bytes
 _MOST_TOKENS = 200
 _WEIGHT_OF_DECLARATION = 10  # by which the odds of a language rise if the page declares it too
@@ -74,11 +73,12 @@ def language_of(paragraphs: Iterable[str], declared: str | None = None) -> Langu
     if is_settled and len(prose) >= _FIRST_SAMPLE:
         return found
     prose = _extended(prose, rest, _SECOND_SAMPLE)
-    if sum(map(str.isalpha, prose[:_TELLING_SIZE])) < (_LEAST_LETTERS if prose.isascii() else _LEAST_FOREIGN_LETTERS):
+    least_letters = _LEAST_LETTERS if prose.isascii() else _LEAST_FOREIGN_LETTERS
+    if len(prose) < _SECOND_SAMPLE and sum(map(str.isalpha, prose)) < least_letters:
         return Language(declared)
     if len(prose) > _FIRST_SAMPLE:
         found = _predict(prose[:_SECOND_SAMPLE], declared)
-    is_telling = (found.score or 0) > _DOUBTFUL or len(prose) > _TELLING_SIZE
+    is_telling = (found.score or 0) > _DOUBTFUL or len(prose) >= _SECOND_SAMPLE
     return found if found.code and (is_telling or declared in (None, found.code)) else Language(declared)
 
 

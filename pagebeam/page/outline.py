@@ -7,7 +7,7 @@ from pagebeam.page.values import Heading
 
 
 def locate(headings: Iterable[Heading], content: str) -> list[Heading]:
-    """Each heading of the content is the next line that has its words. One that no line has is not in the content.
+    """Return the headings, each placed at the next line that has its words. One that no line has is chrome.
 
     >>> [heading.content_offset for heading in locate([Heading(2, "Rig"), Heading(2, "Oars")], "Rig it.\\n## Rig")]
     [8, None]
@@ -28,5 +28,5 @@ def locate(headings: Iterable[Heading], content: str) -> list[Heading]:
 
 
 def _bare(line: str) -> str:
-    """A line without the marks that a text format puts around a heading."""
+    """Return a line without the marks that a text format puts around a heading."""
     return " ".join(line.split()).strip("#>*_= ") or line

@@ -49,16 +49,16 @@ class DefaultPageParser:
         return self.read(body, url)
 
     def parse_structure(self, body: bytes | str, url: str | None = None) -> Structure:
-        """A page's headings, links and blocks."""
+        """Return a page's headings, links and blocks."""
         page = DefaultPageParser(replace(self.options, extras=("blocks",))).parse(body, url)
         return Structure(page.headings, page.links, page.blocks)
 
     def extract_text(self, body: bytes | str, url: str | None = None) -> str | None:
-        """A page's content."""
+        """Return a page's content."""
         return self.parse(body, url).content
 
     def parse_metadata(self, body: bytes | str, url: str | None = None) -> Metadata:
-        """A page's metadata."""
+        """Return a page's metadata."""
         return Metadata(**_metadata_fields(self.parse(body, url)))
 
     def read(
@@ -154,7 +154,7 @@ def parse_page(
     parser: PageParser | None = None,
     **options: Any,
 ) -> Page:
-    """What a page said. `options` are the fields of `Options`; `parser` replaces the default.
+    """Return what a page said. `options` are the fields of `Options`; `parser` replaces the default.
 
     >>> parse_page("<nav>Home</nav><h1>Tides</h1><p>High water is at noon.").content
     '# Tides\\n\\nHigh water is at noon.'
@@ -184,7 +184,7 @@ def _metadata_fields(metadata: Metadata) -> dict[str, Any]:
 
 
 def _overridden(page: Page, overrides: dict[str, Any]) -> Page:
-    """The page with the parts that the user's ports gave. Headings are looked up again in content of the user's."""
+    """Return the page with the parts that the user's ports gave. Headings are looked up again in their content."""
     page = replace(page, **overrides)
     if "content" not in overrides or "headings" in overrides:
         return page

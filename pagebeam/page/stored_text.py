@@ -101,7 +101,10 @@ def _markup_of(body: Any, depth: int, is_inline: bool = False) -> str:
     if isinstance(body, str):
         if _IS_MARKUP(body):
             return body
-        lines = html.escape(decode_entities(body), quote=False).splitlines()
+        text = decode_entities(body.replace("&amp;", "&"))  # templates escape a value once or twice
+        if _IS_MARKUP(text):
+            return text
+        lines = html.escape(text, quote=False).splitlines()
         return "<br>".join(lines) if is_inline else "".join(f"<p>{line}</p>" for line in lines)
     if depth < _DEEPEST_BODY and isinstance(body, list):
         return "".join(_markup_of(node, depth + 1, is_inline) for node in body)

@@ -1,9 +1,12 @@
 from datetime import UTC, date, datetime
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import pagebeam
 from pagebeam import Failure, Message, Record
+from pagebeam.archives.headers import Headers
 from pagebeam.archives.record import Skip
 from pagebeam.job.extractor import Extractor
 from pagebeam.job.faults import SettingError
@@ -105,3 +108,65 @@ def test_what_one_part_of_a_message_leaves_open_takes_nothing_from_the_next(tmp_
         tmp_path / "b", mime(multipart(b"mixed", b"Content-Type: message/rfc822\n\n" + mime(parts), boundary=b"c"))
     )
     assert extract(record).page.text.endswith("\n\nOne\n\nTwo")
+
+
+@pytest.mark.parametrize(("least", "wanted"), [(0, True), (3, True), (4, False)])
+@pytest.mark.parametrize("parser", [None, Shouting])
+def test_min_words(least, wanted, parser):
+    assert (extract(Record("High water 潮"), min_words=least, parser=parser) != Skip("filter")) == wanted
+
+
+@pytest.mark.parametrize(("code", "tag"), [("nb", "nb-NO"), ("no", "nb"), ("fil", "tl"), ("he", "iw")])
+def test_a_language_is_wanted_by_any_of_its_codes(code, tag):
+    assert extract(Record(f"<html lang={tag}>12:30"), languages=code) != Skip("filter")
+
+
+@pytest.mark.parametrize("parser", [None, Shouting])
+@pytest.mark.parametrize(
+    ("block", "robots", "canonical"),
+    [
+        (b"x-robots-tag: NoIndex\r\nX-Robots-Tag: otherbot: nofollow, none\r\n", ["noindex"], None),
+        (
+            b"X-Robots-Tag: otherbot: noindex\r\nX-Robots-Tag: max-snippet: 20, none\r\n",
+            ["max-snippet:20", "none"],
+            None,
+        ),
+        (
+            b"X-Robots-Tag: unavailable_after: Fri, 25 Jun 2030, none\r\n",
+            ["unavailable_after:fri, 25 jun 2030", "none"],
+            None,
+        ),
+        (b'Link: </a,b>; rel=preload; title="canonical", </c>; REL="Canonical"\r\n', [], "https://example.org/c"),
+    ],
+)
+def test_headers_count(block, robots, canonical, parser):
+    url = "https://example.org/a"
+    result = extract(Record("<p>Noon", url, headers=Headers(block)), parser=parser).page
+    assert (result.robots, result.canonical_url or url) == (robots, canonical or url)
+
+
+def test_the_page_s_own_canonical_link_beats_the_header():
+    record = Record(
+        "<link rel=canonical href=/b>", "https://example.org/", headers=Headers(b"Link: </c>; rel=canonical")
+    )
+    assert extract(record).page.canonical_url == "https://example.org/b"
+
+
+def test_rendered_text_fills_an_empty_page_without_its_menu():
+    seen = "Home\nSport\nTides\nHigh water is at noon, if 1 <b> 2 holds for the estuary."
+    body = "<title>Tides</title><nav><a href=/>Home</a> <a href=/s>Sport</a></nav><div id=app></div>"
+    result = extract(Record(body, rendered_text=seen)).page
+    assert result.content == "# Tides\n\nHigh water is at noon, if 1 <b> 2 holds for the estuary."
+
+
+def test_the_analysis_is_handed_over():
+    found = []
+    Extractor(Settings(), found.append).extract(Record("<p>One<p>Two"))
+    assert [analysis.scan.texts() for analysis in found] == [["One", "Two"]]
+
+
+@given(st.lists(st.sampled_from(["a", "\n", "> ", " ", "\xa0", "\u200b", "\xad", "\0", "-- \n", "<pre>", "<br>"])))
+def test_each_block_of_a_message_has_text(pieces):
+    for kind in ("text/plain", "text/html"):
+        result = extract(Record("".join(pieces), content_type=kind, message=Message()), extras="blocks").page
+        assert all(block.text for block in result.blocks)

@@ -97,6 +97,46 @@ def test_headings_of_a_users_parser_are_found_in_its_content():
     ]
 
 
+def test_a_term_stays_with_its_description_and_gives_its_anchor():
+    found = chunks(
+        "<h1 id=top>Pumps</h1><p>All of the calls.<dl><dt id=start>start()<dt>go()<dd><p>Starts it.<p>Waits for it."
+        "<dt><a name=stop></a>stop()<dd>Stops the pump. It takes a while to come to rest.</dl>"
+        "<p>That is all there is to it.",
+        45,
+    )
+    assert [(chunk.url.partition("#")[2], chunk.text) for chunk in found] == [
+        ("top", "# Pumps\n\nAll of the calls."),
+        ("start", "start()\n\ngo()\n\nStarts it.\n\nWaits for it."),
+        ("stop", "stop()\n\nStops the pump."),
+        ("stop", "It takes a while to come to rest."),
+        ("top", "That is all there is to it."),
+    ]
+
+
+def test_a_wrapper_gives_its_anchor_only_to_what_it_holds():
+    found = chunks("<div id=s><h2>Rig</h2><p>First part.<div id=note><p>Mind the boom.</div><p>Last part.</div>", 20)
+    assert [chunk.url.partition("#")[2] for chunk in found] == ["s", "note", "s"]
+
+
+@pytest.mark.parametrize(("cell", "header"), [("th", "Day | Tide"), ("td", None)])
+def test_a_chunk_in_a_table_has_its_header(cell, header):
+    found = chunks(
+        f"<table><tr><{cell}>Day<{cell}>Tide<tr><td>Mon<td>noon<tr><td>Tue<td>one</table><p>After all that.", 22
+    )
+    assert [(chunk.starts_in, chunk.table_header) for chunk in found] == [(None, None), ("table", header), (None, None)]
+
+
+def test_code_and_tables_are_found_in_a_users_content():
+    page = Page(content="```py\nrise = 1\nfall = 2\n```\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\nThat was it.")
+    assert [(chunk.starts_in, chunk.table_header) for chunk in chunks_of(page, 20)] == [
+        (None, None),
+        ("code", None),
+        (None, None),
+        ("table", "| a | b |\n|---|---|"),
+        (None, None),
+    ]
+
+
 def test_a_size_below_one_is_refused():
     with pytest.raises(ValueError, match="size"):
         chunks("<p>a", 0)

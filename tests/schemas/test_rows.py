@@ -1,7 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pagebeam import Heading, Link, Page, Record
+from pagebeam import Heading, Image, Link, Page, Record
+from pagebeam.archives.headers import Headers
 from pagebeam.schemas.arrow import record_batches
 from pagebeam.schemas.rows import Batch, PageRow, page_id
 from pagebeam.schemas.tables import chosen_tables
@@ -58,3 +59,12 @@ def test_records_differ_in_id_by_their_place_or_else_their_body():
         Record(b"a", source="db", offset=1),
     ]
     assert len({page_id(record, record.source) for record in records}) == len(records)
+
+
+def test_headers_json_ld_and_images_become_rows():
+    page = Page(json_ld=["{}"], images=[Image("https://example.org/a.png", in_content=False)])
+    batch = Batch(pages=[PageRow("1", Record(b"", headers=Headers(b"Server: tide\r\nSet-Cookie: a=1\r\n")), page)])
+    batches = record_batches(chosen_tables(["headers", "json_ld", "images"]), batch)
+    [row], [image] = (batch.to_pylist() for batch in batches.values())
+    assert (row["headers"], row["json_ld"]) == ([{"name": "Server", "value": "tide"}], ["{}"])
+    assert list(image.values()) == ["1", 0, "https://example.org/a.png", None, None, False]

@@ -1,5 +1,6 @@
 """The choice among what a page declares and what it shows."""
 
+from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -31,6 +32,7 @@ class _DeclaredDates(NamedTuple):
     is_sure: bool
     published: Moment | None
     modified: Moment | None
+    month_first: bool | None
 
 
 def choose_metadata(scan: Scan, headline: int, declared: Declared, base: Base) -> dict[str, Any]:
@@ -54,7 +56,7 @@ def choose_metadata(scan: Scan, headline: int, declared: Declared, base: Base) -
         "modified": modified and modified.day,
         "og_type": declared.first("og_type"),
         "site_name": next(iter(declared.site_names), None),
-        "robots": robots_rules(map(plain, declared.values("robots"))),
+        "robots": list(_robots(tuple(map(plain, declared.values("robots"))))),
     }
 
 
@@ -72,9 +74,14 @@ def _title(scan: Scan, headline: int, declared: Declared, site: Site) -> str | N
     return choose_title(declared.titles, heading, is_h1, site)
 
 
+@lru_cache(64)  # nearly all pages say the same few things
+def _robots(values: tuple[str, ...]) -> list[str]:
+    return robots_rules(values)
+
+
 def _canonical_url(declared: Declared, base: Base) -> str | None:
     for href in declared.values("canonical"):
-        if (url := base.resolve(href)) and url.startswith(("http://", "https://")):
+        if (url := href if href == base.url else base.resolve(href)) and url.startswith(("http://", "https://")):
             return url
     return base.url
 
@@ -128,30 +135,32 @@ def _declared_dates(declared: Declared, base: Base) -> _DeclaredDates:
     modified = _first_moment(declared.values("modified"), month_first)
     # A date in words is often that of the site's last build.
     if not published or values[0][:1].isalpha():
-        return _DeclaredDates(False, published, modified)
-    return _DeclaredDates(True, _in_own_zone(published, base) if values[0].endswith(_UTC) else published, modified)
+        return _DeclaredDates(False, published, modified, month_first)
+    published = _in_own_zone(published, base) if values[0].endswith(_UTC) else published
+    return _DeclaredDates(True, published, modified, month_first)
 
 
 def _dates(
     declared: Declared, doubtful: _DeclaredDates, visible: Visible, base: Base
 ) -> tuple[Moment | None, Moment | None]:
     """Return when the page was published, and when it was modified."""
-    _, published, modified = doubtful
-    month_first = _writes_month_first(declared, base.host)
+    _, published, modified, month_first = doubtful
     first, update = visible_dates(visible, month_first)
     modified = modified or (update.moment if update else None)
     if published:
         is_better = first and first.distance < _CLOSE and not published.at
         return first.moment if first and is_better else published, modified
 
-    in_url = date_in_url(base.url or "")
     values = _microdata(declared, "microdata_published", visible.replies_without_date)
     micro = list(filter(None, (read_moment(value, month_first) for value in values)))
+    # Replies come later than what they reply to; teasers come in any order.
+    if micro and all(micro[0].day <= other.day for other in micro):
+        return micro[0], modified
+    if first and first.distance < END:
+        return first.moment, modified
+    if in_url := date_in_url(base.url or ""):
+        return Moment(in_url), modified
     ranked = (
-        # Replies come later than what they reply to; teasers come in any order.
-        micro[0] if micro and all(micro[0].day <= other.day for other in micro) else None,
-        first.moment if first and first.distance < END else None,
-        Moment(in_url) if in_url else None,
         _first_moment(declared.values("dated"), month_first),
         first.moment if first else None,
         # A dateline that only says "updated" dates the text as it stands.

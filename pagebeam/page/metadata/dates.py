@@ -68,7 +68,7 @@ class Moment(NamedTuple):
 
 
 def read_moment(value: str, month_first: bool | None = None) -> Moment | None:
-    """The first date in a value that is meant to be one.
+    """Return the first date in a value that is meant to be one.
 
     >>> read_moment("Thu, 04 Mar 2021 23:30:00 -0500")
     Moment(day=datetime.date(2021, 3, 4), at=datetime.datetime(2021, 3, 5, 4, 30, tzinfo=datetime.timezone.utc))
@@ -89,7 +89,7 @@ def read_moment(value: str, month_first: bool | None = None) -> Moment | None:
 
 
 def find_dates(text: str, month_first: bool | None = None) -> Iterator[tuple[date, int, int]]:
-    """Each whole date in a short text, with its start and end. `month_first` decides 3/4/2021; None leaves it out."""
+    """Yield each whole date in a short text, with its start and end. `month_first` decides 3/4/2021; None skips it."""
     if not (sign := _compiled(_SIGN_OF_A_DATE).search(text)):
         return
     for match in _compiled(_FORMS).finditer(text, max(sign.start() - _LONGEST_DAY_AND_MONTH, 0)):
@@ -117,7 +117,7 @@ def find_dates(text: str, month_first: bool | None = None) -> Iterator[tuple[dat
 
 
 def date_in_url(url: str) -> date | None:
-    """The whole date in a URL's path.
+    """Return the whole date in a URL's path.
 
     >>> date_in_url("https://example.org/2021/03/04/ferry"), date_in_url("https://example.org/2021/03/ferry")
     (datetime.date(2021, 3, 4), None)

@@ -72,11 +72,11 @@ class Declared:
     facts: dict[str, list[tuple[int, str]]] = field(default_factory=dict)
 
     def values(self, fact: str) -> list[str]:
-        """The values of a fact as they were written."""
+        """Return the values of a fact as they were written."""
         return [*map(_VALUE, self.facts[fact])] if fact in self.facts else []
 
     def first(self, fact: str) -> str | None:
-        """The most trusted value of a fact, as plain text."""
+        """Return the most trusted value of a fact, as plain text."""
         for _, value in self.facts.get(fact, ()):
             if text := plain(value):
                 return text
@@ -84,7 +84,7 @@ class Declared:
 
 
 def plain(value: str) -> str:
-    r"""A declared value as one line of text. Templates often escape a value twice, or leave markup in it.
+    r"""Return a declared value as one line of text. Templates often escape a value twice, or leave markup in it.
 
     >>> plain(" Fish &amp;amp;\n<em>chips</em> \ud83d")
     'Fish & chips �'
@@ -155,4 +155,4 @@ def _names_and_titles(declared: Declared) -> tuple[list[str], list[str]]:
     names = site_names(list(map(plain, dict.fromkeys(declared.values("site")[:4]))), titles)
     address = next(iter(declared.values("canonical")), "")
     site = Site(names, address.partition("//")[2].partition("/")[0])
-    return names, list(dict.fromkeys(filter(None, map(site.strip, titles))))
+    return names, list(dict.fromkeys(filter(None, map(site.strip, dict.fromkeys(titles)))))

@@ -38,7 +38,7 @@ _SALVAGE = (
 
 
 def read_linked_data(scripts: Iterable[bytes], titles: str) -> tuple[list[str], list[tuple[str, str]]]:
-    """The type of each top node, and the facts as (`role.property`, text). `titles` are the page's other titles.
+    """Return the type of each top node, and the facts as (`role.property`, text). `titles` are the page's others.
 
     >>> read_linked_data([b'{"@type": "Article", "author": [{"name": "Nora Quill"},],}'], "")
     (['Article'], [('work.author', 'Nora Quill')])
@@ -127,7 +127,7 @@ def _top_nodes(value: Any, depth: int) -> Iterator[Node]:
 
 
 def _own_works(works: list[Node], titles: str) -> list[Node]:
-    """Of several works, those that bear the page's title; else, unless they look like a list of teasers, all."""
+    """Return the works that bear the page's title; else, unless they look like a list of teasers, all."""
     names = ["".join(_texts(work.get("headline") or work.get("name"), {}))[:30].lower() for work in works]
     titles = titles.lower()
     own = [work for work, name in zip(works, names, strict=True) if name in titles]
@@ -135,7 +135,7 @@ def _own_works(works: list[Node], titles: str) -> list[Node]:
 
 
 def _texts(value: Any, by_id: dict[str, Node]) -> list[str]:
-    """A property's values; for a person or another thing, its name."""
+    """Return a property's values; for a person or another thing, its name."""
     texts = []
     for item in value[:_MOST_VALUES] if isinstance(value, list) else (value,):
         if isinstance(item, dict):

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 LONGEST_TITLE = 400
@@ -42,12 +42,16 @@ class Site:
     'Ferry is back - at last'
     """
 
-    def __init__(self, names: Iterable[str], host: str | None) -> None:
-        self._keys, self._too_long = _site_keys(tuple([name[:100] for name in names]), (host or "")[-100:])
+    def __init__(self, names: Sequence[str], host: str | None) -> None:
+        self._names, self._host = names, host
+        self._known: tuple[set[str], int] | None = None  # made on first use: a title of one part needs none
 
     def is_named(self, name: str) -> bool:
         """Return whether this is one of the site's names."""
-        return len(name) < self._too_long and _key(name) in self._keys
+        if self._known is None:
+            self._known = _site_keys(tuple([name[:100] for name in self._names]), (self._host or "")[-100:])
+        keys, too_long = self._known
+        return len(name) < too_long and _key(name) in keys
 
     def strip(self, title: str) -> str:
         """Return the title without the site's name at its start, and without the name and all after it later on."""
@@ -67,8 +71,8 @@ class Site:
 def _site_keys(names: tuple[str, ...], host: str) -> tuple[set[str], int]:
     """Return a site's keys, and a length that no way of writing one of them reaches."""
     labels = host.removeprefix("www.").split(".")
-    parts = [_split(name)[0] for name in names]
-    keys = set(map(_key, {*names, *parts, *labels[:-1], host, ".".join(labels[-2:])})) - {""}
+    parts = [_split(name, 1)[0] for name in names]
+    keys = set(map(_key, {*names, *parts, *labels[:-1], ".".join(labels), ".".join(labels[-2:])})) - {""}
     return keys, min(2 * max(map(len, ("", *keys))) + 8, 100)
 
 

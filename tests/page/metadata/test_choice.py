@@ -34,7 +34,32 @@ def source(head="", top=H1, end="", before=""):
     return f'<html lang="en-GB"><head>{head}</head><body>{before}<article>{top}{TEXT}</article>{end}'
 
 
+POSTER = '<div><div>{}</div><div><a href="/users/1/x">{}</a></div></div>'.format
 CASES = {
+    "who edited a question is not who asked it": (
+        source(top=H1 + POSTER("edited Jul 5, 2020", "Toby Ashby") + POSTER("asked Feb 4, 2014", "Nora Quill")),
+        {"authors": NORA},
+    ),
+    "a first name that is a German label": (
+        source(top=f"{H1}<p class=author>Von Miller</p>"),
+        {"authors": ["Von Miller"]},
+    ),
+    "the site's name above the headline": (
+        source(
+            "<title>mod_pump - Pump Server Version 2</title>", "<p>Pump Server Version 2<h1>The Module mod_pump</h1>"
+        ),
+        {"title": "The Module mod_pump"},
+    ),
+    "robots rules parted by spaces": (
+        source(meta("robots", "max-snippet: -1 max-image-preview: large")),
+        {"robots": ["max-snippet:-1", "max-image-preview:large"]},
+    ),
+    "a description cut before its end tag": (source(meta("description", "<p>Some text")), {"description": "Some text"}),
+    "a description cut inside a tag": (
+        source(meta("description", "<p>Some <a href='/te")),
+        {"description": "Some"},
+    ),
+    "a description about a tag": (source(meta("description", "<p> starts text")), {"description": "<p> starts text"}),
     "the host names the site": (source(f"<title>{TITLE} - Estuary Post</title>", ""), {"title": TITLE}),
     "the host spells the site without its accents": (
         source("<title>Tides « Éstuary Pöst</title>", ""),
