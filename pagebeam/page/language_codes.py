@@ -1,9 +1,19 @@
 """One ISO 639 code for each language, whatever a page, a user or the model calls it."""
 
 # fastText's labels are the names of Wikipedia's editions. These are withdrawn, or mean another language in ISO 639.
-CODES_OF_LABELS = {"als": "gsw", "bh": "bho", "eml": "egl"}
+CODES_OF_LABELS = {"als": "gsw", "bh": "bho", "eml": "egl", "sh": "hbs"}
 # Withdrawn codes, and those of a standard form of the language that the tables name.
-_SYNONYMS = {"nb": "no", "fil": "tl", "iw": "he", "in": "id", "ji": "yi", "jw": "jv", "mo": "ro", "cmn": "zh"}
+_SYNONYMS = {
+    "nb": "no",
+    "fil": "tl",
+    "iw": "he",
+    "in": "id",
+    "ji": "yi",
+    "jw": "jv",
+    "mo": "ro",
+    "sh": "hbs",
+    "cmn": "zh",
+}
 _NO_LANGUAGE = ("und", "mul", "mis", "zxx")
 
 
