@@ -36,7 +36,8 @@ def finish(settings: Settings, plan: Plan, run: Callable[[Unit], object]) -> dic
 
     state = folder.read_state()
     last_run = max([state.settled_run, *(result.run for result in markers)])
-    compared = Takeover(edits, plan.is_input, lambda result: result.run > state.settled_run, state.compared).run()
+    takeover = Takeover(edits, plan.is_input, lambda result: result.run > state.settled_run, state.compared)
+    compared = takeover.run(plan.is_poll)
     keeps_gone = settings.prune and (plan.keeps_gone or _prune(edits, plan))
     clear_displaced_places(edits)
     mail = [marker for marker in markers.by_name.values() if MESSAGES.name in marker.parts]
@@ -47,7 +48,7 @@ def finish(settings: Settings, plan: Plan, run: Callable[[Unit], object]) -> dic
         markers.is_indexed = False
     if (settled := State(last_run, last_run, compared)) != state:
         folder.write_state(settled)
-    if plan.merges:
+    if plan.is_poll:
         merge_small_parts(markers, settings.tables)
     markers.save_index()
     folder.keep_readable(settings.tables)

@@ -18,7 +18,7 @@ from pagebeam.storage.files import DEFAULT_STORAGE, Entry, Storage
 from pagebeam.storage.globs import WILDCARD
 from pagebeam.storage.redaction import is_http, is_url, redact
 
-__all__ = ["InputError", "InputFile", "NoMatchError", "list_inputs"]
+__all__ = ["InputError", "InputFile", "NoMatchError", "list_each", "list_inputs"]
 
 
 class NoMatchError(InputError):
@@ -69,17 +69,32 @@ def list_inputs(
         try:
             if not given:
                 raise InputError("an input is an empty string")
-            if given.startswith("@") and not os.path.lexists(given):
-                for line in _lines(given[1:], storage):
-                    with suppress(*forgiven):
-                        lister.add(_locate(line, given[1:], base_url), listed_in=given[1:])
-            else:
-                lister.add(given)
+            for name, listed_in in _names(given, base_url, storage):
+                with suppress(*forgiven):
+                    lister.add(name, listed_in)
         except forgiven:
             continue
         except OSError as error:
             raise InputError(f"cannot read {_shown(given.removeprefix('@'))}: {error.strerror or error}") from None
     return list(lister.found.values())
+
+
+def list_each(given: str, base_url: str | None, storage: Storage) -> Iterator[tuple[str, list[InputFile]]]:
+    """Yield an input, or each line of an @list, with the files that it stands for. One that fails is the last."""
+    name = given
+    try:
+        for name, listed_in in _names(given, base_url, storage):
+            (lister := _Lister(storage)).add(name, listed_in)
+            yield name, list(lister.found.values())
+    except (InputError, OSError):
+        yield name, []
+
+
+def _names(given: str, base_url: str | None, storage: Storage) -> list[tuple[str, str | None]]:
+    """Return the names that an input holds, each with the list that it is a line of."""
+    if given.startswith("@") and not os.path.lexists(given):
+        return [(_locate(line, given[1:], base_url), given[1:]) for line in _lines(given[1:], storage)]
+    return [(given, None)]
 
 
 class _Lister:

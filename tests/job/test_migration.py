@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from pagebeam.job.settings.definitions import Settings
 from pagebeam.job.start import opened
 from tests.job.in_process import killed_after, parsed_records, run
 from tests.job.jobs import counts, markers, mixed_inputs, pagebeam, rows, summary, tables, write
+from tests.storage.web_server import web_server
 
 RELEASED = Path(__file__).with_name("version_1")
 
@@ -95,3 +97,29 @@ def test_the_tables_of_a_stream_s_steps_are_migrated_too(out):
 def test_inspect_reads_it_unchanged(out, tmp_path):
     assert pagebeam("inspect", out, "-o", tmp_path / "report.html") == 0
     assert "Tide a1" in (tmp_path / "report.html").read_text() and tables(out) == tables(RELEASED)
+
+
+@pytest.mark.parametrize("is_listed", [False, True], ids=["typed", "listed"])
+@pytest.mark.parametrize(("user", "query"), [("ida:hunter2@", ""), ("", "?t=hunter2")], ids=["password", "token"])
+def test_a_url_that_version_1_named_otherwise_takes_over_its_rows(out, tmp_path, is_listed, user, query):
+    """Version 1 dropped a user's name from a `source`, and left a token of an unknown name in it."""
+    with web_server() as server:
+        server.files = {f"/{path.name}": path.read_bytes() for path in mixed_inputs(tmp_path / "in").iterdir()}
+        del server.files["/notes.bin"]
+
+        def as_url(source):
+            return f"{server.url}/{Path(source).name}{query}"
+
+        for marker in markers(out):
+            receipts = [{**old, "source": as_url(old["source"])} for old in json.loads(marker.read_text())]
+            unasked = ("size", "version", "head", "digest") * is_listed
+            marker.write_text(json.dumps([{k: v for k, v in old.items() if k not in unasked} for old in receipts]))
+        for part in (*out.glob("pages/*"), *out.glob("errors/*")):
+            table = pq.read_table(part)
+            at, sources = table.schema.get_field_index("source"), [*map(as_url, table["source"].to_pylist())]
+            pq.write_table(table.set_column(at, table.field(at), [sources]), part)
+        urls = [as_url(name).replace("//", f"//{user}") for name in server.files]
+        run(f"@{write(tmp_path / 'list', os.linesep.join(urls).encode())}" if is_listed else urls, out)
+    assert counts(out) == counts(RELEASED)
+    assert {row["page_id"] for row in rows(out)} == {row["page_id"] for row in rows(RELEASED)}
+    assert "hunter2" not in repr(tables(out))

@@ -246,3 +246,27 @@ def test_a_later_run_joins_the_threads_of_earlier_messages(tmp_path, out):
     for name, parent in ("cb", "ba"):
         run(write(tmp_path / f"{name}.eml", b"In-Reply-To: <%s@example.org>\n" % parent.encode() + mail(name)), out)
     assert [row["thread_id"] for row in rows(out, "messages")] == ["a@example.org"] * 2
+
+
+def test_an_empty_folder_in_a_list_stops_pruning(tmp_path, out):
+    kept, unmounted = (write(tmp_path / name / "a.warc.gz", warc(name)) for name in "ab")
+    listing = write(tmp_path / "list", f"{kept.parent}\n{unmounted.parent}\n".encode())
+    run(f"@{listing}", out)
+    unmounted.unlink()
+    assert run(f"@{listing}", out, prune=True)["not_pruned"] == f"{unmounted.parent} matched nothing"
+    assert titles(out) == ["Tide a", "Tide b"]
+
+
+@pytest.mark.parametrize("poll", [None, Poll((), True)], ids=["run", "watch"])
+def test_an_archive_of_any_size_that_is_renamed_and_edited_leaves_no_record_twice(tmp_path, out, monkeypatch, poll):
+    monkeypatch.setattr("pagebeam.job.results._SAMPLE_SIZE", 0)  # as when the edit spares none of the sampled records
+    monkeypatch.setattr("pagebeam.job.output.takeover._MOST_OLDER_ROWS_IN_POLL", 0)
+    file = write(tmp_path / "in" / "old", warc("abc"))
+    run(file.parent, out)
+    before = ids(out)
+    write(file, warc("xb")).rename(file.with_name("new"))
+    run(file.parent, out, poll)
+    assert titles(out) == [f"Tide {name}" for name in "abcx"]
+    write(file.with_name("later"), warc("yc"))
+    run(file.parent, out)
+    assert (len(rows(out)), before.items() <= ids(out).items()) == (5, True)

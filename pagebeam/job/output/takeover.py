@@ -8,10 +8,11 @@ memory at a time.
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
-from itertools import chain, cycle
+from itertools import cycle
 from typing import TYPE_CHECKING
 
 from pagebeam.job.output.edits import Edits
+from pagebeam.job.output.shared_hashes import shared_hashes
 from pagebeam.job.output.tidy import by_archive
 from pagebeam.job.results import RangeResult
 from pagebeam.job.unit import name_of
@@ -19,9 +20,9 @@ from pagebeam.job.unit import name_of
 if TYPE_CHECKING:
     from pagebeam.job.output.matching import Matcher
 
-# Samples find archives that share many records. Up to these sizes, a single shared record is found too.
-_MOST_RETIRED_ROWS_SEARCHED = 100_000
-_MOST_NEW_ROWS_SEARCHED = 1_000_000
+# A run searches all retired rows for its new records. A poll comes too often for that: it searches the rows that it
+# has retired itself, and this many of the latest before them.
+_MOST_OLDER_ROWS_IN_POLL = 100_000
 _MOST_PAIRS_OF_A_RECORD = 1024
 _ROWS_IN_COMMIT = 500_000
 
@@ -58,14 +59,14 @@ class Takeover:
                 grouped[name_of(result.key, result.void and [result.run])[:12]].append(result)
         self._retired = [_Retired(name, results, name in compared) for name, results in grouped.items()]
 
-    def run(self) -> list[str]:
+    def run(self, is_poll: bool) -> list[str]:
         """Hand the rows over. Return the names of the retired readings, which are `compared` from now on."""
         waiting = [old for old in self._retired if (self._new or not old.was_compared) and _has_rows(old.results)]
         if waiting:
             self._relate_by_name(waiting)
-            others = (result for result in self._results if self._is_new(result) or not self._is_retired(result))
+            others = [result for result in self._results if self._is_new(result) or not self._is_retired(result)]
             _relate(waiting, others, lambda result: result.sample)
-            self._relate_by_rows(waiting)
+            self._relate_by_rows(waiting, is_poll)
             archives = by_archive(self._results)
             # The oldest goes first, so that a record keeps its first id. In this order, each part is read once.
             for old in sorted(waiting, key=lambda old: (old.run, self._edits.markers.of(old.results[0]).name)):
@@ -127,12 +128,15 @@ class Takeover:
             if not old.was_compared or latest[old.source] is old:
                 old.related |= keys[old.source]
 
-    def _relate_by_rows(self, waiting: Sequence[_Retired]) -> None:
-        if not 0 < sum(result.pages + result.fetches for result in self._new) <= _MOST_NEW_ROWS_SEARCHED:
+    def _relate_by_rows(self, waiting: Sequence[_Retired], is_poll: bool) -> None:
+        """Samples find the archives that share many records. This finds those that share a single one."""
+        if not _has_rows(self._new):
             return
-        room, searched = _MOST_RETIRED_ROWS_SEARCHED, []
-        for old in sorted(waiting, key=lambda old: (old.was_compared, -old.run)):
-            if old.size <= room:
+        room, searched = _MOST_OLDER_ROWS_IN_POLL, []
+        for old in sorted(waiting, key=lambda old: -old.run):
+            if not (is_poll and old.was_compared):
+                searched.append(old)
+            elif old.size <= room:
                 room -= old.size
                 searched.append(old)
         searched.sort(key=lambda old: self._edits.markers.of(old.results[0]).name)
@@ -140,23 +144,18 @@ class Takeover:
 
 
 def _relate(
-    retired: Sequence[_Retired], others: Iterable[RangeResult], hashes: Callable[[RangeResult], Iterable[str]]
+    retired: Sequence[_Retired], others: Sequence[RangeResult], hashes: Callable[[RangeResult], Iterable[str]]
 ) -> None:
-    holders: dict[str, dict[_Retired, None]] = defaultdict(dict)  # dicts as sets that keep their order
-    for old in retired:
-        for value in chain.from_iterable(map(hashes, old.results)):
-            holders[value][old] = None
-    sharers: dict[str, dict[str, None]] = defaultdict(dict)
-    for result in others if holders else ():
-        for value in filter(holders.__contains__, hashes(result)):
-            sharers[value][result.key] = None
-    for value, keys in sharers.items():
-        if len(holders[value]) * len(keys) <= _MOST_PAIRS_OF_A_RECORD:
-            for old in holders[value]:
-                old.related.update(keys)
+    of_retired = ((value, at) for at, old in enumerate(retired) for result in old.results for value in hashes(result))
+    of_others = ((value, at) for at, result in enumerate(others) for value in hashes(result))
+    for holders, sharers in shared_hashes(of_retired, of_others):
+        keys = list(dict.fromkeys(others[at].key for at in sharers))
+        if len(holders) * len(keys) <= _MOST_PAIRS_OF_A_RECORD:
+            for at in holders:
+                retired[at].related.update(keys)
         else:  # a great many copies of one page, of which any serves
-            for old, key in zip(holders[value], cycle(keys)):
-                old.related.add(key)
+            for at, key in zip(holders, cycle(keys)):
+                retired[at].related.add(key)
 
 
 def _has_rows(results: Iterable[RangeResult]) -> bool:

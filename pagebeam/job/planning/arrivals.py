@@ -112,7 +112,7 @@ def settle_arrivals(settings: Settings, names: Collection[str]) -> None:
     def is_input(result: RangeResult) -> bool:
         return not result.displaced and result.source not in gone
 
-    compared = Takeover(edits, is_input, new.__contains__, state.compared).run()
+    compared = Takeover(edits, is_input, new.__contains__, state.compared).run(is_poll=True)
     for key in {key for result in new for key in result.inherited if key != result.key}:
         folder.write(folder.claim_on(name_of(key)), _GIVEN_AWAY)
     clear_displaced_places(edits)

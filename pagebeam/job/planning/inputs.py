@@ -7,7 +7,7 @@ from pagebeam.job.faults import SettingError
 from pagebeam.job.output.folder import Folder
 from pagebeam.job.settings.definitions import Settings
 from pagebeam.storage import files
-from pagebeam.storage.listing import InputError, InputFile, list_inputs
+from pagebeam.storage.listing import InputError, InputFile, list_each, list_inputs
 
 _MOST_QUESTIONS = 1000
 
@@ -39,12 +39,12 @@ def find_inputs(settings: Settings, missing_ok: bool = False) -> dict[str, Input
 
 
 def unmatched_input(settings: Settings) -> str | None:
-    """Return the first input that stands for no file, such as the empty folder of a disk that is not mounted."""
+    """Return the first input or line of a list that stands for no file, such as the folder of an unmounted disk."""
     folder = Folder.of(settings)
     for given in settings.inputs:
-        found = list_inputs([given], base_url=settings.base_url, missing_ok=True, storage=settings.storage)
-        if all(folder.owns(file.path) for file in found):
-            return files.redact(given)
+        for name, found in list_each(given, settings.base_url, settings.storage):
+            if all(folder.owns(file.path) for file in found):
+                return files.redact(name)
     return None
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import count
 
@@ -19,6 +19,7 @@ from pagebeam.job.planning.tokens import Twins
 from pagebeam.job.results import RangeResult
 from pagebeam.job.settings.definitions import MB, Settings
 from pagebeam.job.unit import FileRange, Unit
+from pagebeam.storage.files import Storage
 from pagebeam.storage.listing import InputFile
 from pagebeam.storage.redaction import is_http
 
@@ -32,7 +33,7 @@ class Plan:
     """The units of a run, and what its finish needs to know.
 
     `files` has, by key, the files of which the finish may have to read a range. `gone` has the sources that the output
-    knows and the inputs lack. `keeps_gone` is why `prune` may remove nothing. Small parts are merged if it `merges`.
+    knows and the inputs lack. `keeps_gone` is why `prune` may remove nothing. A pass of `watch` `is_poll`.
     """
 
     units: Sequence[Unit] = ()
@@ -40,11 +41,21 @@ class Plan:
     files: Mapping[str, InputFile] = field(default_factory=dict)
     gone: Collection[str] = ()
     keeps_gone: str | None = None
-    merges: bool = False
+    is_poll: bool = False
 
     def is_input(self, result: RangeResult) -> bool:
         """Return whether a result is of an archive that is among the run's inputs."""
         return not result.displaced and result.source not in self.gone
+
+    def using(self, storage: Storage) -> "Plan":
+        """Return the plan with its files reached through another storage, such as that of a cluster's workers."""
+
+        def rebound(item: FileRange) -> FileRange:
+            return item._replace(file=replace(item.file, storage=storage))
+
+        units = [replace(unit, ranges=tuple(map(rebound, unit.ranges))) for unit in self.units]
+        files = {key: replace(file, storage=storage) for key, file in self.files.items()}
+        return replace(self, units=units, files=files)
 
 
 @dataclass(frozen=True)
@@ -100,7 +111,7 @@ def plan(settings: Settings, listed: Mapping[str, InputFile], workers: int, poll
     files = {item.key: item.file for unit in units for item in unit.ranges if item.start or item.twins}
     files |= {r.key: listed[r.source] for r in markers if r.start and r.source in listed and not r.displaced}
     keeps_gone = _why_nothing_is_pruned(settings, unreached, unsettled) if settings.prune else None
-    return Plan(units, run, files, archives.keys() - listed.keys(), keeps_gone, merges=poll is not None)
+    return Plan(units, run, files, archives.keys() - listed.keys(), keeps_gone, is_poll=poll is not None)
 
 
 def fresh_plan(settings: Settings, listed: Mapping[str, InputFile], workers: int) -> Plan:
