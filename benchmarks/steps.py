@@ -22,6 +22,7 @@ with beam.Pipeline("FnApiRunner", argv=[]) as pipeline:
 STEPS = (
     "ExtractArchives(inputs, out, workers=1)",
     "ReadRecords(inputs) | ExtractPages() | WriteTables(out)",
+    "ReadRecords(inputs) | ExtractPages() | beam.Filter(bool) | WriteTables(out)",
     "ReadRecords(inputs)",
     "ReadRecords(inputs) | beam.ParDo(ParseHtml())",
     "ReadRecords(inputs) | beam.ParDo(ExtractText())",

@@ -9,7 +9,11 @@ COPY --from=gcr.io/dataflow-templates-base/python312-template-launcher-base \
 
 COPY pyproject.toml README.md LICENSE /src/
 COPY pagebeam /src/pagebeam
-RUN pip install --no-cache-dir "/src[gcp]" "apache-beam==${BEAM}"
+RUN pip install --no-cache-dir "/src[aws,gcp,outlook]" "apache-beam==${BEAM}"
+
+# Workers load the compiled page parser from here. On a kind of CPU other than the builder's, they compile it once more.
+ENV NUMBA_CACHE_DIR=/var/cache/pagebeam
+RUN python -c "import pagebeam; pagebeam.compile_ahead()"
 
 COPY configs /template/configs
 COPY deploy/launch.py /template/launch.py

@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 from pagebeam.job.faults import JobError, SettingError, reason_of
@@ -113,6 +114,7 @@ def _finishes_here(runner: Runner) -> bool:
 
 def _run_plan(settings: Settings, runner: Runner, supervisor: Supervisor, work: Plan, report: Report) -> None:
     beam = import_beam()
+    from pagebeam.transforms.context import for_workers, takes_turns
     from pagebeam.transforms.distribute import Distribute, Gather
     from pagebeam.transforms.supervised import ExtractUnit, Finish
 
@@ -135,13 +137,17 @@ def _run_plan(settings: Settings, runner: Runner, supervisor: Supervisor, work: 
                 report(Progress(sum(weights.get(name, 0) for name in done) / total, None))
             next_listing = time.monotonic() + _SECONDS_BETWEEN_LISTINGS * (1 + len(weights) / 5000)
 
-    with shipping_flags(runner) as flags:
+    paths = (item.file.path for unit in work.units for item in unit.ranges)
+    with shipping_flags(runner, chain([settings.out], paths)) as flags:
         pipeline = runner.pipeline(settings.worker_count, len(work.units), flags)
+        there = for_workers(settings, pipeline)
+        if there.beam != settings.beam:
+            work = work.using(there.storage)
         done = (
             pipeline
             | "Units" >> Distribute(work.units)
-            | "Extract" >> beam.ParDo(ExtractUnit(settings, supervisor.job))
+            | "Extract" >> beam.ParDo(ExtractUnit(there, supervisor.job, takes_turns(pipeline)))
         )
         if not _finishes_here(runner):
-            _ = done | Gather() | "Finish" >> beam.ParDo(Finish(settings, supervisor.job, work))
+            _ = done | Gather() | "Finish" >> beam.ParDo(Finish(there, supervisor.job, work))
         launch(pipeline, runner, on_tick)

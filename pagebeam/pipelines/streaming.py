@@ -1,5 +1,6 @@
 """Following inputs on a streaming runner, by matching patterns over and over or by notices of new files."""
 
+import re
 import uuid
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,23 +18,35 @@ from pagebeam.pipelines.launch import launch
 from pagebeam.pipelines.runners import Runner
 from pagebeam.pipelines.wheel import shipping_flags
 from pagebeam.storage import globs
-from pagebeam.transforms.archives import extract_arrivals
+from pagebeam.transforms.arrivals import extract_arrivals
+from pagebeam.transforms.context import for_workers
 from pagebeam.transforms.counters import count
+
+_SUBSCRIPTION = re.compile(r"projects/[a-z][-a-z0-9:.]{4,61}[a-z0-9]/subscriptions/[^/\s]+")
 
 
 def run_stream(settings: Settings, runner: Runner) -> None:
     """Start the streaming job, and wait for it."""
     if runner.name in ("local", "dask"):
         raise SettingError("this runner has no streaming; without --streaming, `watch` polls")
+    if settings.subscription:
+        _check_subscription(settings.subscription, settings.inputs)
     known = KnownFiles()
     if not runner.dry_run:
         with opened(settings):
             known = open_for_arrivals(settings)
-    with shipping_flags(runner) as flags:
+    with shipping_flags(runner, [settings.out, *settings.inputs]) as flags:
         pipeline = runner.pipeline(settings.worker_count, 1, flags)
-        settings = replace(settings, out=Folder(settings.out).root)
+        settings = for_workers(replace(settings, out=Folder(settings.out).root), pipeline)
         extract_arrivals(_paths(pipeline, settings), settings, uuid.uuid4().hex, known)
         launch(pipeline, runner, lambda: None)
+
+
+def _check_subscription(subscription: str, inputs: tuple[str, ...]) -> None:
+    if not _SUBSCRIPTION.fullmatch(subscription):
+        raise SettingError(f"subscription: {subscription!r} is not of the form projects/PROJECT_ID/subscriptions/NAME")
+    if not all(given.startswith("gs://") for given in inputs):
+        raise SettingError("a subscription tells only of files in Cloud Storage, so each input must start with gs://")
 
 
 def _paths(pipeline: beam.Pipeline, settings: Settings) -> beam.PCollection[Any]:

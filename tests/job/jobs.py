@@ -103,13 +103,6 @@ def tables(out, placeless=False):
     return {name: sorted(table, key=repr) for name, table in found.items()}
 
 
-def page_tables(out, **how):
-    """`tables` without the fetches of skipped records, which no Beam step passes on."""
-    found = tables(out, **how)
-    skipped = {"https://example.org/lost"}
-    return {**found, "fetches": [row for row in found["fetches"] if row["url"] not in skipped]}
-
-
 def summary(out):
     return json.loads(Path(out, "summary.json").read_text())
 

@@ -2,12 +2,15 @@
 
 import json
 import os
+import pickle
+import runpy
 import socket
 import subprocess
 import sys
 import zipfile
 from contextlib import ExitStack
 from types import SimpleNamespace
+from unittest import mock
 
 import apache_beam as beam
 import boto3
@@ -17,8 +20,10 @@ from apache_beam.runners.dask.dask_runner import DaskRunner
 from moto.server import ThreadedMotoServer
 
 from pagebeam import Record
-from pagebeam.job.faults import SettingError
+from pagebeam.job.faults import JobError, SettingError
 from pagebeam.job.output.folder import Folder
+from pagebeam.pipelines.launch import launch
+from pagebeam.pipelines.runners import Runner
 from pagebeam.pipelines.streaming import paths_in_notice
 from pagebeam.pipelines.wheel import build_wheel
 from pagebeam.transforms import ExtractArchives, ExtractPages, ExtractText, ReadRecords, WriteTables
@@ -27,7 +32,6 @@ from tests.job.jobs import (
     counts,
     mixed_inputs,
     page,
-    page_tables,
     pagebeam,
     summary,
     tables,
@@ -99,7 +103,7 @@ def test_the_steps_on_dask(local, dask, tmp_path):
         _ = pipeline | ReadRecords(local[0]) | ExtractPages() | WriteTables(tmp_path / "steps")
     with on_dask(dask) as pipeline:
         _ = pipeline | ExtractArchives(local[0], tmp_path / "job", unit_mb=0.01)
-    assert page_tables(tmp_path / "steps") == page_tables(local[1])
+    assert tables(tmp_path / "steps") == tables(local[1])
     assert tables(tmp_path / "job") == tables(local[1])
     assert counts(tmp_path / "job") == counts(local[1])
 
@@ -151,7 +155,7 @@ def test_the_command_on_s3_resumes_and_leaks_no_credential(local, s3, tmp_path, 
 def test_the_steps_on_s3(local, s3, tmp_path):
     with batch(*s3.flags) as pipeline:
         _ = pipeline | ReadRecords(f"{s3.url}/in/") | ExtractPages() | WriteTables(f"{s3.url}/out")
-    assert page_tables(s3.download(tmp_path), placeless=True) == page_tables(local[1], placeless=True)
+    assert tables(s3.download(tmp_path), placeless=True) == tables(local[1], placeless=True)
 
 
 def test_signed_urls_in_a_list_are_split_and_leak_no_signature(s3, tmp_path, capsys):
@@ -209,11 +213,71 @@ def test_the_flex_template_passes_each_of_its_parameters(tmp_path):
         "with": "chunks",
         "without": "links",
         "languages": "en,de",
+        "streaming": "false",
+        "interval": "",
+        "subscription": "",
     }
     assert [item["name"] for item in json.loads((ROOT / "deploy/metadata.json").read_text())["parameters"]] == [*values]
     command = [sys.executable, ROOT / "deploy/launch.py", *(f"--{name}={value}" for name, value in values.items())]
     done = subprocess.run([*command, *DRY_RUN], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "The job graph is built; nothing was run from here.\n")
+
+
+@pytest.mark.parametrize(
+    ("given", "step"),
+    [
+        (["--streaming=true", "--interval=5"], "Match0"),
+        (["--streaming"], "Match0"),
+        (["--subscription=projects/my-project/subscriptions/files"], "ReadFromPubSub"),
+    ],
+)
+def test_the_flex_template_starts_a_stream(graphs, monkeypatch, given, step):
+    places = ("--inputs=gs://my-bucket/in/", "--out=gs://my-bucket/out", f"--config={ROOT / 'configs/dataflow.toml'}")
+    monkeypatch.setattr(sys, "argv", ["launch.py", *places, *given, *DRY_RUN])
+    with pytest.raises(SystemExit, match="0"):
+        runpy.run_path(ROOT / "deploy/launch.py", run_name="__main__")
+    assert step in graphs[0]
+
+
+@pytest.mark.parametrize("name", ["files", "projects/my-project/topics/files", "projects/X/subscriptions/files"])
+def test_a_malformed_subscription_is_one_line(name, capsys):
+    options = ("-c", ROOT / "configs/dataflow.toml", f"--subscription={name}", "--", "--streaming", *DRY_RUN)
+    assert pagebeam("watch", "gs://my-bucket/in/", "-o", "gs://my-bucket/out", *options) == 2
+    assert "projects/PROJECT_ID/subscriptions/NAME" in capsys.readouterr().err
+
+
+def test_dataflow_s_workers_get_the_extras_and_one_child_each_but_no_impersonation(tmp_path, monkeypatch):
+    seen = {}
+
+    def note(pipeline, *_):
+        [wheel] = pipeline.options.get_all_options()["extra_packages"]
+        with zipfile.ZipFile(wheel) as archive:
+            seen["metadata"] = archive.read(next(name for name in archive.namelist() if "METADATA" in name)).decode()
+        steps = {step.full_label: step.transform for step in pipeline.transforms_stack[0].parts}
+        seen["sent"] = pickle.dumps((steps["Units"]._items, vars(steps["Extract"].fn), vars(steps["Finish"].fn)))
+        seen["workers"] = steps["Extract"].fn._settings.worker_count
+
+    monkeypatch.setattr("pagebeam.pipelines.batch.launch", note)
+    listing = write(tmp_path / "list", b"s3://my-bucket/a.warc.gz\n")
+    options = (
+        "--runner=DataflowRunner",
+        "--project=my-project",
+        "--region=us-east4",
+        "--temp_location=gs://my-bucket/tmp",
+    )
+    account = ("--impersonate_service_account", "launcher@example.org")
+    assert pagebeam("run", f"@{listing}", "-o", "gs://my-bucket/out", "--", *options, *account, *DRY_RUN) == 0
+    assert "Requires-Dist: apache-beam[aws]\n" in seen["metadata"]
+    assert (b"launcher@" in seen["sent"], b"my-project" in seen["sent"], seen["workers"]) == (False, True, 1)
+
+
+def test_a_dataflow_job_is_named_and_not_cancelled_when_the_launcher_loses_it(capsys):
+    result = mock.Mock(job_id=lambda: "2024-job", wait_until_finish=mock.Mock(side_effect=OSError("no network")))
+    pipeline = SimpleNamespace(run=lambda: result, options=PipelineOptions(["--project=p", "--region=r"]))
+    with pytest.raises(JobError, match="runs on out of reach"):
+        launch(pipeline, Runner("dataflow", False, False, False, ()), lambda: None)
+    assert "https://console.cloud.google.com/dataflow/jobs/r/2024-job?project=p" in capsys.readouterr().err
+    result.cancel.assert_not_called()
 
 
 def test_the_wheel_for_workers_holds_every_file_of_the_package(tmp_path):

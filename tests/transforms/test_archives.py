@@ -1,7 +1,10 @@
 import os
 import shutil
+import threading
+import uuid
 
 import apache_beam as beam
+import pytest
 from apache_beam.testing.test_stream import TestStream as Stream
 from apache_beam.testing.util import assert_that, equal_to
 
@@ -10,8 +13,10 @@ from pagebeam.job.planning.arrivals import files_of, open_for_arrivals, settle_a
 from pagebeam.job.settings.definitions import Settings
 from pagebeam.job.start import opened
 from pagebeam.transforms import ExtractArchives
+from pagebeam.transforms.turns import machine_turn
 from tests.job.in_process import attempt
 from tests.job.jobs import counts, mixed_inputs, page, pagebeam, part_times, rows, tables, titles, warc, write
+from tests.storage.web_server import web_server
 from tests.transforms.pipelines import batch, counters, stream
 
 
@@ -102,3 +107,32 @@ def test_a_collection_may_hold_any_kind_of_input(tmp_path):
     with batch() as pipeline:
         _ = pipeline | beam.Create(given) | ExtractArchives(out=out)
     assert (counts(out)["pages"], counts(out)["errors"]) == (32, {"unknown_format": 1, "unreadable": 1})
+
+
+@pytest.mark.parametrize(("refusals", "pages", "errors"), [(3, 2, 0), (1000, 0, 1)])
+def test_a_stream_tries_a_failed_file_again_and_says_so(tmp_path, monkeypatch, caplog, refusals, pages, errors):
+    monkeypatch.setattr("pagebeam.transforms.arrivals._MOST_TRIES", 5)
+    with web_server() as server:
+        server.files["/a.warc.gz"], server.faults = warc("ab"), [401] * refusals
+        paths = Stream().add_elements([f"{server.url}/a.warc.gz"])
+        for _ in range(6):
+            paths = paths.advance_processing_time(10**10)
+        with stream() as pipeline:
+            _ = pipeline | paths.advance_watermark_to_infinity() | ExtractArchives(out=tmp_path)
+    assert (len(rows(tmp_path)), len(rows(tmp_path, "errors"))) == (pages, errors)
+    assert "is tried again in 30 seconds" in caplog.text
+    assert caplog.text.count("left for the next run") == errors
+
+
+def test_processes_on_one_machine_take_turns():
+    job, entered = uuid.uuid4().hex, threading.Event()
+
+    def third():
+        with machine_turn(job, 2):
+            entered.set()
+
+    with machine_turn(job, 2):
+        with machine_turn(job, 2):
+            threading.Thread(target=third).start()
+            assert not entered.wait(0.3)
+        assert entered.wait(60)

@@ -3,8 +3,8 @@ import pytest
 from apache_beam.testing.util import assert_that, equal_to
 
 from pagebeam import Failure, Record, SelectorError
-from pagebeam.transforms import ExtractMetadata, ExtractText, ParseHtml, Select
-from tests.transforms.pipelines import batch, counters
+from pagebeam.transforms import ExtractMetadata, ExtractText, ParseHtml, ReadRecords, Select
+from tests.transforms.pipelines import batch, counters, stream
 
 BODY = b"<title>Caf\xe9</title><p class=x><a href=/a>\xe9</a>"
 GOOD = Record(BODY, "https://example.org/", "latin1")
@@ -60,3 +60,19 @@ def test_a_wrong_selector_is_refused_when_the_pipeline_is_built():
 def test_paths_are_no_records():
     with pytest.raises(beam.typehints.TypeCheckError):
         batch() | beam.Create(["page.html"]) | beam.ParDo(ExtractText())
+
+
+@pytest.mark.parametrize("step", [ParseHtml(), ExtractText(), Select("a"), ExtractMetadata()], ids=type)
+@pytest.mark.parametrize("flags", [(), ("--runtime_type_check",), ("--streaming",)], ids=str)
+def test_every_result_passes_type_checks_and_a_shuffle(step, flags):
+    with stream() if "--streaming" in flags else batch(*flags) as pipeline:
+        results = pipeline | beam.Create([GOOD]) | beam.ParDo(step) | beam.Reshuffle()
+        assert_that(results | beam.Keys(), equal_to([GOOD]))
+
+
+@pytest.mark.parametrize("step", [ExtractText(), ExtractMetadata()], ids=type)
+def test_each_takes_what_read_records_emits(step, tmp_path):
+    (tmp_path / "a.html").write_bytes(BODY)
+    with batch() as pipeline:
+        results = pipeline | ReadRecords(tmp_path) | beam.ParDo(step).with_outputs("errors", main="good")
+        assert_that(results.good | beam.Reshuffle() | beam.MapTuple(lambda record, _: record.body), equal_to([BODY]))
