@@ -12,16 +12,21 @@ from functools import wraps
 import apache_beam as beam
 import pytest
 from apache_beam.options.pipeline_options import PipelineOptions
+from apache_beam.runners.portability.fn_api_runner import fn_runner
 from apache_beam.testing.util import assert_that, equal_to
+from apache_beam.transforms.environments import EmbeddedPythonGrpcEnvironment
 
 from pagebeam.pipelines import batch
 from pagebeam.pipelines.launch import launch
-from pagebeam.transforms import ExtractMetadata, ExtractPages, ReadAllRecords, WriteTables
+from pagebeam.transforms import ExtractMetadata, ExtractPages, ReadAllRecords, ReadRecords, WriteTables
+from tests.archives.samples import pages, read
 from tests.job.in_process import run, stored_rows
 from tests.job.jobs import counts, mixed_inputs, pagebeam, summary, tables, titles, until, warc, write
 from tests.pipelines import cloud
 from tests.storage.stores import gcs_bucket
+from tests.transforms.test_read import FILES
 
+IS_READING, IS_SPLIT = threading.Event(), threading.Event()
 IMPATIENT_PAGEBEAM = """
 import pagebeam.cli, pagebeam.transforms.arrivals
 pagebeam.transforms.arrivals._FIRST_WAIT_SECONDS = 2
@@ -130,3 +135,27 @@ def test_a_stream_of_notices_takes_each_file_once_and_outlives_a_failed_read():
                 stack.enter_context(cloud.running(sys.executable, "-c", IMPATIENT_PAGEBEAM, *command, *options))
                 until(lambda: has_rows("ab", errors=True))
             until(lambda: has_rows("abef", errors=False))
+
+
+def offset_once_split(record):
+    IS_READING.set()
+    assert IS_SPLIT.wait(60)
+    return record.offset
+
+
+@without_network
+def test_a_runner_splits_a_file_while_it_is_read(tmp_path):
+    file, splits = write(tmp_path / "a", FILES["nested.warc.gz"]), []
+    offsets = [record.offset for record in pages(read(file))]
+
+    def split_once(_):
+        yield None  # the bundle starts
+        if not splits:
+            assert IS_READING.wait(60)
+            splits.append((yield 0.5))
+            IS_SPLIT.set()
+
+    runner = fn_runner.FnApiRunner(default_environment=EmbeddedPythonGrpcEnvironment.default())
+    with fn_runner.split_manager("Waiting", split_once), beam.Pipeline(runner, PipelineOptions([])) as pipeline:
+        assert_that(pipeline | ReadRecords(file) | "Waiting" >> beam.Map(offset_once_split), equal_to(offsets))
+    assert splits[0].residual_roots

@@ -124,6 +124,18 @@ def test_a_stream_tries_a_failed_file_again_and_says_so(tmp_path, monkeypatch, c
     assert caplog.text.count("left for the next run") == errors
 
 
+def test_a_folder_that_a_stream_could_not_list_loses_its_error_once_it_is_read(tmp_path):
+    settings, folder = Settings.of({"out": (out := tmp_path / "out")}), tmp_path / "in"
+    with opened(settings):
+        known = open_for_arrivals(settings)
+    for wanted in ((0, 1), (2, 0)):
+        [file] = files_of(settings, str(folder))
+        attempt(settings, unit := unit_for(settings, known, file))
+        settle_arrivals(settings, [unit.name])
+        assert (len(rows(out)), len(rows(out, "errors"))) == wanted
+        write(folder / "a", warc("ab"))
+
+
 def test_processes_on_one_machine_take_turns():
     job, entered = uuid.uuid4().hex, threading.Event()
 

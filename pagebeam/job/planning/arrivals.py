@@ -24,8 +24,8 @@ from pagebeam.job.planning.split import is_all_read
 from pagebeam.job.results import RangeResult
 from pagebeam.job.settings.definitions import Settings
 from pagebeam.job.unit import FileRange, Unit, name_of
-from pagebeam.storage import files
-from pagebeam.storage.listing import InputFile
+from pagebeam.storage import files, globs
+from pagebeam.storage.listing import InputError, InputFile
 from pagebeam.storage.redaction import is_http
 
 _SHORT = 14  # hex digits of a name that is only compared
@@ -103,6 +103,7 @@ def settle_arrivals(settings: Settings, names: Collection[str]) -> None:
         for archive in older:
             displace(edits, archive)
             edits.remove(result for result in archive if result.failure)
+    edits.remove(result for result in edits.results if _is_listed_now(result, new))
     edits.commit()
 
     hashes = {value for result in new for value in result.sample}
@@ -118,6 +119,17 @@ def settle_arrivals(settings: Settings, names: Collection[str]) -> None:
     clear_displaced_places(edits)
     folder.write_state(state._replace(settled_run=max([state.settled_run, *(r.run for r in new)]), compared=compared))
     markers.save_index()
+
+
+def _is_listed_now(result: RangeResult, new: Collection[RangeResult]) -> bool:
+    """Return whether a result is the failure to list a folder or a glob, of which a file has been read since."""
+    if not result.failure or result.size is not None or is_http(result.source):
+        return False
+    others = (later.source for later in new if later.run > result.run and later.source != result.source)
+    try:
+        return any(globs.matches(result.source, source) for source in others)
+    except InputError:  # a name with brackets that is no glob
+        return False
 
 
 def _version_name(source: str, size: int | None, version: object) -> str:
