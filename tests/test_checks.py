@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-CASES = [f"cases/{name}" for name in ("pages", "archives", "mail", "replies")]
+CASES = [f"cases/{name}" for name in ("pages", "archives", "mail", "replies", "fidelity")]
 FORMATS = [f"formats/{name}" for name in ("warc", "mail", "outlook")]
 
 

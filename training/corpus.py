@@ -9,14 +9,20 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from pagebeam.page.draft import Draft
-
-from pagebeam import DefaultPageParser, Record
+from pagebeam import Record
 from pagebeam.archives.reading import Reading
 from pagebeam.storage.listing import list_inputs
 
 LOTS = 30
 _SECOND_LEVELS = {"co", "com", "org", "net", "gov", "ac", "edu", "or", "ne"}
+_NAMES_OF_KINDS = {
+    "article": "article news snippets readability popular magic_article recipes",
+    "manual": "manual manuals documentation",
+    "thread": "thread forum forums magic_forum",
+    "product": "product prices",
+    "list": "list listing collection",
+}
+_KINDS = {name: kind for kind, names in _NAMES_OF_KINDS.items() for name in names.split()}
 
 
 @dataclass(frozen=True)
@@ -38,11 +44,10 @@ class Labelled:
         """One of `LOTS`, by site. Folds are made of whole lots."""
         return zlib.crc32(self.site.encode()) % LOTS
 
-    def draft(self) -> Draft:
-        record = self.record
-        return DefaultPageParser().prepare(
-            record.body, record.url, label=record.charset, media_type=record.content_type
-        )
+    @property
+    def kind(self) -> str | None:
+        """One of the model's kinds of page, where the truth's `group` or the name of the set tells it."""
+        return _KINDS.get(str(self.truth.get("group", "")).lower()) or _KINDS.get(self.set)
 
 
 def read_corpus(folder: Path) -> list[Labelled]:

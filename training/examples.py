@@ -1,60 +1,69 @@
-"""Labelled pages as the model sees them, and batches of those."""
+"""Labelled pages as the model sees them."""
 
 import zlib
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
-from pagebeam.page.batch import Batch
-from pagebeam.page.draft import Draft
-from pagebeam.page.layout.keys import hashed
-from pagebeam.page.layout.words import Words
-from pagebeam.page.model.outline import Tree
-from pagebeam.page.model.tokens import BAGS
 
-from pagebeam.page.model.features import Features
-from pagebeam.page.model.scoring import SLOT_BITS, Vocabulary
-from pagebeam.page.options import Options
+from pagebeam import PagebeamError
+from pagebeam.page.chrome.judgement import Judgement
+from pagebeam.page.kernels.rows import NONE
+from pagebeam.page.model import graph
+from pagebeam.page.model.description import describe
+from pagebeam.page.model.network import KINDS
+from pagebeam.page.scan.scan import Scan
+from training.batches import Features, features_of
 from training.corpus import Labelled
 from training.grafts import Stock, grafted
 from training.labels import Labels, label
+from training.markup import Sample, sample_of
 from training.variations import varied
 
 _VARIATIONS = 9
-_LEAST_SITES = 8
+_LEAST_SITES, _MOST_WORDS = 8, 8000
 _LEAST_COVERAGE = 0.6  # of the true text by the blocks; below it, the truth is of some other state of the page
-_GROUP_NUMBERS = ("parents", "homes", "roots")
+_MAIN_SHARE = 0.9  # of the true text, which the main element holds
 
 
 class Example(NamedTuple):
-    """One page. `taught` is what other networks make of each block."""
+    """One page. `kind` and `main` (a group) are NONE if not known. `taught` is what the teachers make of each leaf."""
 
     site: str
     features: Features
     labels: Labels
+    kind: int
+    main: int
     taught: np.ndarray | None = None
 
 
 def examples_of(pages: Sequence[Labelled]) -> list[list[Example]]:
-    """Each page that has something to teach, and then its variations. These borrow only from the pages given."""
-    drafts = [page.draft() for page in pages]
-    stocks = {p: Stock(drafts[p].markup, page.truth["text"]) for p, page in enumerate(pages) if "text" in page.truth}
+    """Return each page that has something to teach, and then its variations. These borrow only from the pages given."""
+    samples = {}
+    for number, page in enumerate(pages):
+        with suppress(PagebeamError):  # a page past the limits teaches nothing
+            samples[number] = sample_of(page.record)
+    stocks = {
+        n: Stock(sample.markup, pages[n].truth["text"]) for n, sample in samples.items() if "text" in pages[n].truth
+    }
     found = []
-    for p, (page, draft) in enumerate(zip(pages, drafts, strict=True)):
-        plain = _example(page.site, draft, page.truth)
+    for number, sample in samples.items():
+        page = pages[number]
+        plain = _example(page, sample, page.truth)
         if plain is None or _found(plain) < _LEAST_COVERAGE * plain.labels.wanted:
             continue
         found.append([plain])
-        random = np.random.default_rng(zlib.crc32(draft.markup))
+        random = np.random.default_rng(zlib.crc32(sample.markup))
         donors = [stock for other, stock in stocks.items() if pages[other].site != page.site]
         for turn in range(_VARIATIONS):
-            markup, truth = draft.markup, page.truth
-            if p in stocks and turn % 3:
-                markup, text = grafted(stocks[p], donors, random)
+            markup, truth, other = sample.markup, page.truth, None
+            if number in stocks and turn % 3:
+                markup, text = grafted(stocks[number], donors, random)
                 truth = {"text": text}
-            other = _example(page.site, varied(replace(draft, markup=markup), random, plainer=turn % 3 < 2), truth)
+            with suppress(PagebeamError):  # a graft can nest past the limit
+                other = _example(page, varied(sample._replace(markup=markup), random, plainer=turn % 3 < 2), truth)
             if other and (_found(other) or not _found(plain)):
                 wanted = plain.labels.wanted * _found(other) / max(_found(plain), 1)
                 found[-1].append(other._replace(labels=other.labels._replace(wanted=round(wanted))))
@@ -62,50 +71,38 @@ def examples_of(pages: Sequence[Labelled]) -> list[list[Example]]:
 
 
 def _found(example: Example) -> float:
-    """How many words of the blocks are content."""
+    """Return how many words of the leaves are content."""
     return float(np.nansum(example.labels.shares * example.labels.words))
 
 
-def _example(site: str, draft: Draft, truth: dict[str, Any]) -> Example | None:
-    batch = Batch([draft], Options(), None)
-    if batch.seen.sum() < 2:
+def _example(page: Labelled, sample: Sample, truth: dict[str, Any]) -> Example | None:
+    scan = Scan(sample.markup)
+    description = describe(scan, Judgement(scan, sample.titles).headline, sample.summary, sample.types, sample.path)
+    if description is None or description.leaf_features.shape[1] < 2:
         return None
-    labels = label(batch.layout.texts(batch.seen.nonzero()[0]), truth)
-    return None if np.isnan(labels.shares).all() else Example(site, batch.features(), labels)
+    texts = scan.texts()
+    labels = label([texts[block] for block in description.leaves.array["block"][:-1].tolist()], truth)
+    if np.isnan(labels.shares).all():
+        return None
+    features = features_of(description)
+    kind = KINDS.index(page.kind) if page.kind else NONE
+    return Example(page.site, features, labels, kind, _main_group(features, labels))
 
 
-def common_words(examples: Sequence[Example]) -> Vocabulary:
-    """The words that many sites use. Where two would share a slot, the commoner has it."""
+def _main_group(features: Features, labels: Labels) -> int:
+    """Return the innermost group that holds nearly all of the true text, or NONE if there are only passages."""
+    before = np.append(0, np.nancumsum(labels.shares * labels.words))
+    firsts, ends = features.edges[graph.OWN : graph.OWN_END + 1, : len(features.groups)]
+    holders = (before[ends] - before[firsts] > _MAIN_SHARE * before[-1]).nonzero()[0]
+    return int(holders[-1]) if labels.wanted and len(holders) else NONE
+
+
+def common_words(examples: Sequence[Example]) -> np.ndarray:
+    """Return the keys of the words that many sites use, sorted."""
     by_site = defaultdict(list)
-    for site, features, *_ in examples:
-        by_site[site].append(features.words.keys)
+    for example in examples:
+        by_site[example.site].append(example.features.keys)
     used = np.concatenate([np.unique(np.concatenate(keys)) for keys in by_site.values()])
     keys, sites = np.unique(used, return_counts=True)
     order = (-sites).argsort(kind="stable")
-    keys = keys[order][sites[order] >= min(_LEAST_SITES, len(by_site))][:8000]
-    return Vocabulary(keys[np.sort(np.unique(hashed(keys, SLOT_BITS), return_index=True)[1])])
-
-
-def joined(pages: Sequence[Features]) -> Features:
-    """The features of several pages, as those of one batch."""
-    blocks = np.cumsum([0, *(len(page.blocks) for page in pages)])
-    groups = np.cumsum([0, *(len(page.groups) for page in pages)])
-    columns = []
-    for name in Tree._fields:
-        shifts = groups if name in _GROUP_NUMBERS else blocks * (name != "lengths")
-        columns.append(np.concatenate([getattr(page.tree, name) + shifts[p] for p, page in enumerate(pages)]))
-    owners = [
-        page.words.owners
-        + np.where(
-            page.words.owners < BAGS * len(page.blocks),
-            BAGS * blocks[p],
-            BAGS * (blocks[-1] - len(page.blocks)) + groups[p],
-        )
-        for p, page in enumerate(pages)
-    ]
-    return Features(
-        np.concatenate([page.blocks for page in pages]),
-        np.concatenate([page.groups for page in pages]),
-        Words(np.concatenate(owners), np.concatenate([page.words.keys for page in pages])),
-        Tree(*columns),
-    )
+    return np.sort(keys[order][sites[order] >= min(_LEAST_SITES, len(by_site))][:_MOST_WORDS])

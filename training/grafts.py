@@ -3,43 +3,40 @@
 from collections.abc import Sequence
 
 import numpy as np
-from pagebeam.page.layout.blocks import Layout
-from pagebeam.page.layout.ranges import Ints, sums, where
 
+from pagebeam.page.scan.keys import key_of
 from training.labels import label
+from training.markup import Outline
 
 _LONGEST_PART = 40_000  # bytes of markup
-_STRUCTURES = {"table", "ul", "ol", "pre", "blockquote", "dl"}
+_STRUCTURES = [key_of(tag) for tag in ("table", "ul", "ol", "pre", "blockquote", "dl")]
 
 
 class Stock:
     """What a page with a true text has to give, and where it can take."""
 
     def __init__(self, markup: bytes, text: str) -> None:
-        layout = Layout([markup])
-        elements, firsts, lasts = layout.elements, layout.firsts, layout.lasts
         self.markup, self.text = markup, text
-        starts = elements.tag_starts[elements.opens] - elements.tag_starts[0]
-        ends = elements.tag_ends[elements.closes] - elements.tag_starts[0]
-        texts = layout.texts(np.arange(len(layout.starts)))
+        page = Outline(markup)
+        texts, starts, ends = page.scan.texts(), page.starts, page.ends
         shares = label(texts, {"text": text}).shares if texts else np.empty(0)
-        true, false = sums(shares > 0.5, firsts, lasts), sums(shares < 0.5, firsts, lasts)
+        true, false, prose = page.sums(shares > 0.5), page.sums(shares < 0.5), page.sums(page.blocks["prose"])
         small = ends - starts < _LONGEST_PART
 
-        def parts(chosen: Ints) -> list[tuple[bytes, str]]:
+        def parts(is_chosen: np.ndarray) -> list[tuple[bytes, str]]:
+            chosen = is_chosen.nonzero()[0]
             return [
-                (markup[starts[e] : ends[e]], "\n".join(texts[firsts[e] : lasts[e]]))
+                (markup[starts[e] : ends[e]], "\n".join(texts[page.firsts[e] : page.lasts[e]]))
                 for e in chosen[:: 1 + len(chosen) // 12]
             ]
 
-        self.chrome = parts(where(small & (true == 0) & (false > 1) & (sums(layout.prose, firsts, lasts) > 400)))
-        linked = sums(layout.linked - 4 * layout.prose, firsts, lasts)
-        self.menus = parts(where(small & (true == 0) & (false > 3) & (linked > 150)))
-        self.structures = parts(where(small & (true > 0) & (false == 0) & elements.named(_STRUCTURES)))
-        self.inside = ends[where(elements.named({"p"}) & (true > 0) & (false == 0))[:-1]]
-        inner = (true > 0) & (elements.depths > 0)
-        before, after = sums(shares > 0.5, 0 * firsts, firsts), sums(shares > 0.5, lasts, 0 * lasts + len(shares))
-        self.outside = np.concatenate((starts[inner & (before == 0)], *[ends[inner & (after == 0)]] * 2))
+        self.chrome = parts(small & (true == 0) & (false > 1) & (prose > 400))
+        self.menus = parts(small & (true == 0) & (false > 3) & (page.sums(page.blocks["linked"]) - 4 * prose > 150))
+        self.structures = parts(small & (true > 0) & (false == 0) & np.isin(page.elements["tag"], _STRUCTURES))
+        self.inside = ends[(page.elements["tag"] == key_of("p")) & (true > 0) & (false == 0)][:-1]
+        inner, true_before = (true > 0) & (page.elements["depth"] > 0), np.append(0, np.cumsum(shares > 0.5))
+        is_first, is_last = true_before[page.firsts] == 0, true_before[page.lasts] == true_before[-1]
+        self.outside = np.concatenate((starts[inner & is_first], *[ends[inner & is_last]] * 2))
 
 
 def grafted(host: Stock, donors: Sequence[Stock], random: np.random.Generator) -> tuple[bytes, str]:

@@ -13,7 +13,7 @@ from training.corpus import LOTS, Labelled
 from training.examples import Example, examples_of
 from training.fitting import fit, taught
 
-_TEACHERS = 4
+_TEACHERS = 2
 _teacher = partial(fit, width=64, epochs=28, dropout=0.1)
 _student = partial(fit, width=24, epochs=52, dropout=0)
 
@@ -25,11 +25,16 @@ def examples_by_lot(pages: Sequence[Labelled]) -> list[list[list[Example]]]:
     return on_all_cores(lambda lot: examples_of([page for page in pages if page.lot == lot]), range(LOTS))
 
 
-def train(pages: Sequence[Sequence[Example]], seed: int) -> dict[str, np.ndarray]:
-    """The arrays of a weights file. One seed gives the same weights on any number of cores."""
-    seeds = range(seed + 1, seed + 1 + _TEACHERS)
-    teachers = on_all_cores(partial(_teacher, pages), seeds)
-    return on_all_cores(lambda seed: _student(taught(pages, teachers), seed).arrays(), [seed])[0]
+def train_each(sets: Sequence[Sequence[Sequence[Example]]], seed: int) -> list[dict[str, np.ndarray]]:
+    """Return the arrays of a weights file for each set of pages. One seed gives the same on any number of cores."""
+    jobs = [(number, seed + 1 + teacher) for number in range(len(sets)) for teacher in range(_TEACHERS)]
+    teachers = on_all_cores(lambda job: _teacher(sets[job[0]], job[1]), jobs)
+
+    def student(number: int) -> dict[str, np.ndarray]:
+        own_teachers = teachers[number * _TEACHERS : (number + 1) * _TEACHERS]
+        return _student(taught(sets[number], own_teachers), seed).arrays()
+
+    return on_all_cores(student, range(len(sets)))
 
 
 def on_all_cores(work: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:

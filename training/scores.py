@@ -8,6 +8,8 @@ from statistics import fmean
 from training.corpus import Labelled
 from training.labels import runs_of, words_of
 
+_WHOLE = 0.9  # a page is whole if it keeps this share of its true words
+
 
 def overlap(given: Iterable[Hashable], wanted: Iterable[Hashable]) -> tuple[float, float]:
     """The precision and recall of one bag against another."""
@@ -27,7 +29,10 @@ def word_f1(given: str, wanted: str) -> float:
 
 
 def content_scores(pages: Sequence[Labelled], contents: Mapping[str | None, str | None]) -> dict[str, float]:
-    """F1 for each set; and, named after it, for its groups and over four-word shingles. `contents` is by record id."""
+    """F1 for each set; and, named after it, for its groups, over four-word shingles, and the share of whole pages.
+
+    `contents` is by record id.
+    """
     by_words, by_shingles, by_passages = defaultdict(list), defaultdict(list), defaultdict(Counter)
     for page in pages:
         content, truth = contents.get(page.record.record_id) or "", page.truth
@@ -35,6 +40,8 @@ def content_scores(pages: Sequence[Labelled], contents: Mapping[str | None, str 
             score = word_f1(content, truth["text"])
             for name in (page.set, *([f"{page.set}: {truth['group'].lower()}"] if "group" in truth else [])):
                 by_words[name].append(score)
+            if wanted := words_of(truth["text"]):
+                by_words[f"{page.set}: whole"].append(overlap(words_of(content), wanted)[1] >= _WHOLE)
             shingles = (runs_of(re.findall(r"\w+", text)) for text in (content, truth["text"]))
             by_shingles[f"{page.set}: shingles"].append((*overlap(*shingles), bool(content)))
         else:

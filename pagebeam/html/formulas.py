@@ -10,9 +10,8 @@ from selectolax.lexbor import LexborNode
 
 from pagebeam.html.whitespace import collapse
 
-# An image shows a formula if it or its wrapper has one of these words in a class, or if its `alt` starts like TeX.
+# An image shows a formula if it or its wrapper has one of these words in a class, or if its `alt` has TeX's delimiters.
 FORMULA_WORDS = "latex tex math equation formula eqn"
-TEX_OPENINGS = "$\\"
 
 _SOURCES = "math, script[type*='math/tex' i], img[alt]"
 _CLASS_WORDS = re.compile(r"[A-Z]*[a-z]+").findall
@@ -21,7 +20,7 @@ _LOOKS_LIKE_TEX = re.compile(r"[\\^_={}+<>]|^\w{1,3}(?:\(.*\))?$").search
 _DELIMITED = re.compile(r"\$+(.+?)\$+|\\\((.+)\\\)|\\\[(.+)\\\]|\{\\(?:display|text)style (.+)\}", re.S).fullmatch
 _WRAPPER = re.compile(r"(?:^|\s)(?:katex|mwe-math-element|MathJax(?:_CHTML|_SVG)?)(?:\s|$)").search
 _MOST_WRAPPERS, _DEEPEST = 3, 50
-_SIMPLE = re.compile(r"[-−]?[\w.′]+|\([^()]*\)|.").fullmatch
+_SIMPLE = re.compile(r"[-−]?[\w.′]+|\((?:[^()]|\([^()]*\))*+\)|\[[^\[\]]*\]|.").fullmatch
 _UNSEEN = {"annotation", "annotation-xml", "mphantom", "none", "mprescripts"}
 _INVISIBLE_OPERATORS = dict.fromkeys(range(0x2061, 0x2065), " ")
 _OPERATORS = {"mfrac": "/", "msup": "^", "msub": "_", "msubsup": "_^", "mover": "^", "munder": "_", "munderover": "_^"}

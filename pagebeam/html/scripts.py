@@ -77,7 +77,7 @@ def superscript_form(text: Any, first: int, start: int, end: int, is_note: bool)
     letters = number = 0  # of the word or the number before it
     for position in range(start - 1, max(first, start - _LONGEST_WORD) - 1, -1):
         byte = text[position] + 0
-        if not letters and (is_digit(byte) or (number > 0 and (byte == _COMMA or byte == _DOT))):  # noqa: SIM109
+        if not letters and (is_digit(byte) or (number > 0 and (byte == _COMMA or byte == _DOT))):
             number += 1
         elif not number and _LOWER_A <= byte | _CASE_BIT <= _LOWER_Z:
             letters += 1
@@ -98,5 +98,5 @@ def superscript_form(text: Any, first: int, start: int, end: int, is_note: bool)
 
 
 def subscript_form(text: Any, first: int, start: int) -> int:
-    """Return how to write the subscript at `start`: as it is, unless it would become a digit of the number before it."""
+    """Return how to write the subscript at `start`: as it is, unless that would lengthen the number before it."""
     return BASE if start > first and is_digit(text[start - 1]) and is_digit(text[start]) else AS_IT_IS

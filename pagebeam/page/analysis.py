@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
+from pagebeam.page.chrome.confidence import confidence_of
 from pagebeam.page.chrome.judgement import Judgement
 from pagebeam.page.chrome.verdicts import PART_OF_TEXT
 from pagebeam.page.language import language_of, prose_sample
@@ -31,6 +32,7 @@ class Analysis:
     def __init__(self, scanned: Scanned, url: str | None, rules_apply: bool = True) -> None:
         self.scan, self._fields, self.rules_apply = scanned.scan, scanned.fields, rules_apply
         self.confidence: float | None = None
+        self.measures: list[float] = []  # that the confidence follows from
         self._declarations = scanned.declarations
         self._declared = read_declared(scanned.declarations)
         self._base = Base(url, self._declared.base_href)
@@ -49,8 +51,9 @@ class Analysis:
     def follow_model(self, model: Model, threshold: float) -> None:
         """Let the model judge the blocks that the tags have left."""
         if description := self.description():
-            model.score(description, self.scan.blocks)
-            self.confidence = self._judgement.follow_model(threshold)  # type: ignore[func-returns-value,unused-ignore]
+            kinds = model.score(description, self.scan.blocks)
+            self.measures = self._judgement.follow_model(kinds, threshold)
+            self.confidence = confidence_of(self.measures)
 
     def known(self) -> Known:
         """Return what the page tells of itself, by which a text that it does not show can be found."""

@@ -7,7 +7,9 @@ from typing import Any
 
 from pagebeam.errors import LimitError
 from pagebeam.html.document import decode_source
+from pagebeam.html.limits.prescan import check_elements
 from pagebeam.html.plain_text import to_markup
+from pagebeam.limits import MAX_ELEMENTS
 from pagebeam.media_types import PLAIN_TEXT, XHTML
 from pagebeam.page import compiler
 from pagebeam.page.analysis import Analysis
@@ -17,7 +19,7 @@ from pagebeam.page.model.scoring import load_model
 from pagebeam.page.options import Options
 from pagebeam.page.outline import locate
 from pagebeam.page.ports import MetadataParser, PageParser, Structure, StructureParser, TextExtractor
-from pagebeam.page.scan.scan import Scan
+from pagebeam.page.scan.syntax import count_tags
 from pagebeam.page.selectors import Selectors
 from pagebeam.page.source import Scanned, scan_html, scan_text
 from pagebeam.page.stored_text import NEARLY_EMPTY, stored_markup
@@ -85,9 +87,11 @@ class DefaultPageParser:
         media_type, options = self.media_type or media_type, self.options
         is_html = media_type != PLAIN_TEXT
         decoded = decode_source(body, encoding=encoding, label=label, url=url, markup=is_html)
+        if is_html and len(body) > MAX_ELEMENTS:
+            check_elements(count_tags(decoded.utf8)[0])
         compiler.count_page(len(body))
-        images = "markdown" in options.extras or "images" in options.extras
         if is_html:
+            images = "markdown" in options.extras or "images" in options.extras
             scanned = scan_html(decoded, url, self._selectors, xhtml=media_type == XHTML, mail=mail, images=images)
         else:
             markup = plain_markup(decoded.text, subject, is_reply) if mail else to_markup(decoded.text)
@@ -105,7 +109,7 @@ class DefaultPageParser:
             stored = stored_markup(decoded.text, scanned.declarations.linked_data, rendered_text, analysis.known())
             if stored:
                 with suppress(LimitError):  # the page itself is within the limits, and stands as it is
-                    analysis = self._with_stored_text(scanned, stored, url, images)
+                    analysis = self._with_stored_text(scanned, stored, url)
                     found = analysis.views(options.extras, options.plain_links)
         if on_analysis:
             on_analysis(analysis)
@@ -117,12 +121,10 @@ class DefaultPageParser:
             return _overridden(page, self._ask_ports(decoded.text, url))
         return page
 
-    def _with_stored_text(self, scanned: Scanned, markup: str, url: str | None, images: bool) -> Analysis:
+    def _with_stored_text(self, scanned: Scanned, markup: str, url: str | None) -> Analysis:
         """Return the analysis of a page with this markup at the end of its body, as a part of its content."""
-        own, stored = scanned.scan, scan_html(decode_source(markup), url, self._selectors, images=images).scan
-        end = own.tokens[len(own.tokens) - 1].start
-        added = stored.markup[stored.tokens[0].end : stored.tokens[len(stored.tokens) - 1].start]
-        scan = Scan(b"%b<div>%b</div>%b" % (own.markup[:end], added, own.markup[end:]), True, self._selectors.overrule)
+        stored = scan_html(decode_source(markup), url, self._selectors, whole=True).scan
+        scan, end = scanned.scan.followed_by(stored)
         analysis = Analysis(scanned._replace(scan=scan), url, rules_apply=self.options.chrome != "none")
         if self.options.chrome == "model":
             analysis.follow_model(load_model(self.options.weights), self.options.threshold)

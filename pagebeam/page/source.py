@@ -13,7 +13,8 @@ from pagebeam.page.fallbacks import text_is_in_noscript, without_frames
 from pagebeam.page.mail.regions import mark_tree
 from pagebeam.page.scan.declarations import Declarations, read_declarations
 from pagebeam.page.scan.scan import Scan
-from pagebeam.page.scan.trim import trim
+from pagebeam.page.scan.traits import RAW_TEXT
+from pagebeam.page.scan.trim import NOTHING_MOVED, trim
 from pagebeam.page.selectors import Selectors
 from pagebeam.page.urls import Base
 
@@ -34,28 +35,75 @@ def scan_html(
     xhtml: bool = False,
     mail: bool = False,
     images: bool = False,
+    whole: bool = False,
 ) -> Scanned:
-    """Parse and scan a page. With `mail`, what mail clients mark is marked; with `images`, their addresses are kept."""
-    prepare = checked if mail or selectors.need_whole_page else partial(trim, images=images)
-    document = Document(source, xhtml=xhtml, prepare=prepare)
-    fields = selectors.fields(document)
-    for scripting in (True, False):
-        if document.tree.body is None:
+    """Parse and scan a page. With `mail`, what mail clients mark is marked; with `images`, their addresses are kept.
+
+    A `whole` page is not trimmed, so its markup has its attributes in it.
+    """
+    parse = partial(_Parsed, source, url, selectors, xhtml=xhtml, mail=mail, images=images)
+    page = parse(scripting=True, trimmed=not (whole or mail or selectors.need_whole_page))
+    fields = page.fields
+    if page.declarations.fallbacks and text_is_in_noscript(page.scan, page.declarations.fallbacks):
+        page = parse(scripting=False, trimmed=page.trimmed)
+    if page.scan.may_have_formula or page.declarations.has_tex:
+        if page.trimmed:
+            page = parse(scripting=page.scripting, trimmed=False)
+        if _write_formulas(page.root):
+            page.read()
+    if page.scan.elements[0].holds & RAW_TEXT and _close_plaintext(page.root):
+        page.read()
+    return Scanned(page.scan, page.declarations, fields)
+
+
+class _Parsed:
+    """One parse of a page, and its scan. The tree of a `trimmed` page has no attributes."""
+
+    def __init__(
+        self,
+        source: Decoded,
+        url: str | None,
+        selectors: Selectors,
+        *,
+        xhtml: bool,
+        mail: bool,
+        images: bool,
+        scripting: bool,
+        trimmed: bool,
+    ) -> None:
+        self.scripting, self.trimmed = scripting, trimmed
+        self._images, self._selected, self._moved = images, selectors.overrule, NOTHING_MOVED
+        document = Document(source, xhtml=xhtml, scripting=scripting, prepare=self._trim if trimmed else checked)
+        self.fields = selectors.fields(document)
+        if document.tree.body is None or document.tree.body.parent is None:  # a frameset has taken its place
             document = without_frames(document)
         if selectors.overrule:
             selectors.mark(document, Base(url).host)
         if mail:
             mark_tree(document.tree)
         assert document.tree.root is not None
-        root = document.tree.root
-        scan = Scan((root.html or "").encode(), scripting, selectors.overrule)
-        declarations = read_declarations(scan)
-        if (scan.may_have_formula or declarations.has_tex) and _write_formulas(root):
-            scan = Scan((root.html or "").encode(), scripting, selectors.overrule)
-        if not (scripting and declarations.fallbacks and text_is_in_noscript(scan, declarations.fallbacks)):
-            break
-        document = Document(source, xhtml=xhtml, scripting=False, prepare=prepare)
-    return Scanned(scan, declarations, fields)
+        self.root = document.tree.root
+        self.read()
+
+    def read(self) -> None:
+        """Scan the tree as it is now."""
+        self.scan = Scan((self.root.html or "").encode(), self.scripting, self._selected, self._moved)
+        self.declarations = read_declarations(self.scan)
+
+    def _trim(self, markup: bytes, scripting: bool) -> bytes:
+        markup, self._moved = trim(markup, scripting, self._images)
+        return markup
+
+
+def _close_plaintext(root: LexborNode) -> bool:
+    """Replace a `<plaintext>`, whose end cannot be told in markup, by a `<pre>`. Return whether there was one."""
+    if (plaintext := root.css_first("plaintext")) is None:
+        return False
+    code = root.parser.create_node("pre")
+    code.insert_child(plaintext.text())
+    plaintext.insert_before(code)
+    plaintext.decompose(False)
+    return True
 
 
 def _write_formulas(root: LexborNode) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 import can_ada
 
-_NO_URL = SimpleNamespace(href="", hostname="")
+_NO_URL = SimpleNamespace(href="")
 
 
 def domains_of(host: str | None) -> list[str]:
@@ -42,8 +42,8 @@ class Base:
         url = self._parse(href)
         return url.href if url else None
 
-    def resolve_all(self, hrefs: Sequence[str]) -> tuple[list[str], list[str]]:
-        """The absolute URL and the host of each; empty where there is none."""
+    def resolve_all(self, hrefs: Sequence[str]) -> list[str]:
+        """Return the absolute URL of each; empty where there is none."""
         join = can_ada.parse if self._base is None else self._base.__add__
         urls: list[Any] = []
         rest = iter(hrefs)
@@ -52,7 +52,7 @@ class Base:
                 urls += map(join, rest)  # keeps what came before a failure
             except ValueError:
                 urls.append(_NO_URL)
-        return [url.href for url in urls], [url.hostname for url in urls]
+        return [url.href for url in urls]
 
     def _parse(self, href: str | None) -> can_ada.URL | None:
         if href is None:

@@ -2,58 +2,25 @@
 
 import re
 
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pagebeam import Page, PagebeamError, PlainTextParser, html, parse_page
+from pagebeam.page.urls import Base
+from tests.page.soup import NAMES, ODD, SHOWN, assert_views_agree, make_soup, words
 
 URL = "https://example.org/a/"
 EXTRAS = ["text", "markdown", "blocks"]
-SHOWN = """p div span b a h1 h2 h3 ul ol li dl dd table tr td th caption blockquote pre code br hr img nav header footer
-    aside form main article section figure x-menu font"""
-UNSEEN = "script style template noscript svg math title select option textarea button ruby rt xmp body frameset"
-NAMES = ("", "", "", " class=menu", " id=share", " role=main", " href=x", " href=#", " alt=alt", " start=3", ' a=">="')
-HIDING = (" hidden", ' style="display:none"', " class=keep", " class=drop", " \"='\"'", " <")
-ODD = (
-    " ",
-    "\n",
-    "&nbsp;",
-    "&amp;",
-    "&lt;",
-    "é",
-    "🌊",
-    "\u200b",
-    "\u3000",
-    "¶",
-    "```",
-    '"',
-    "\0",
-    "\x01",
-    "<!--",
-    "-->",
-)
 
 
-@st.composite
-def soup(draw, tags=f"{SHOWN} {UNSEEN}", names=NAMES + HIDING, odd=ODD):
-    """Markup whose words are w0, w1 and so on."""
-    random, parts = draw(st.randoms(use_true_random=True)), []
-    for count in range(random.randrange(40)):
-        tag = random.choice(tags.split())
-        start = f"<{tag}{' href=y' * (tag == 'a')}{random.choice(names)}>"
-        word, prose = f"w{count}.", "Tides rise and fall. " * 12
-        parts += random.choices((start, f"</{tag}>", word, random.choice(odd), prose), (8, 4, 7, 3, 1))
-    return "".join(parts)
+def soup(*arguments):
+    return st.randoms(use_true_random=True).map(lambda random: make_soup(random, *arguments))
 
 
 options = st.fixed_dictionaries(
     {"chrome": st.sampled_from(["model", "rules", "none"]), "extras": st.just(EXTRAS)},
     optional={"keep": st.just(".keep"), "drop": st.just(".drop")},
 )
-
-
-def words(text):
-    return re.findall(r"w\d+\.", text or "")
 
 
 @given(
@@ -76,7 +43,7 @@ def test_without_chrome_no_word_is_lost_or_moved(body):
 @given(st.text(" \t\r\n>w.<&;/:" + "".join(ODD)), st.sampled_from(["", "https://", " www."]))
 def test_plain_text_loses_no_sign_but_quote_marks(text, link):
     def signs(text):
-        return re.sub(r"[\s>\0\x01\u200b]", "", text or "")
+        return re.sub(r"[\s>\0\x01\u200b\xad]", "", text or "")
 
     assert signs(PlainTextParser().parse(text + link + text).content) == signs(text + link + text)
 
@@ -85,11 +52,8 @@ def test_plain_text_loses_no_sign_but_quote_marks(text, link):
 def test_the_views_of_a_page_agree(body, options):
     page = parse_page(body, URL, **options)
     content = page.content or ""
-    assert words(content) == words(" ".join(block.text for block in page.blocks if block.in_content))
-    assert words(page.text) == words(" ".join(block.text for block in page.blocks))
-    assert all(block.text.strip() and block.in_content == (block.region == "content") for block in page.blocks)
+    assert_views_agree(page)
     for heading in page.headings:
-        assert heading.in_content == (heading.content_offset is not None)
         if heading.in_content:
             assert content[: heading.content_offset][-1:] in ("", "\n")
             rest = content[heading.content_offset :].lstrip("> ")
@@ -98,6 +62,42 @@ def test_the_views_of_a_page_agree(body, options):
             else:  # the heading may lie inside another, or in code
                 assert rest.startswith(("#", "```")) and set(words(heading.text)) <= set(words(rest))
     for link in page.links:
-        assert link.in_content == (link.region == "content")
         if link.in_content and link.text != "alt":  # a link around several blocks has the flag of the first
             assert (link.text or "").lstrip("\u200b\u3000\xa0 ").partition(" ")[0] in content
+
+
+@settings(max_examples=300)
+@given(soup())
+def test_trimming_changes_no_text(body):
+    trimmed, whole = (parse_page(body, URL, chrome="none", select=select) for select in ({}, {"title": "title"}))
+    assert (trimmed.content, trimmed.title, trimmed.headings) == (whole.content, whole.title, whole.headings)
+    assert [link for link in trimmed.links if link.text] == [link for link in whole.links if link.text]
+
+
+CELLS = st.sampled_from(
+    ["<td>a", "<th>b", "<td>", "<td colspan=2>c", "<td rowspan=2>d", "<td><p>e<p>f", "<td><h2>g</h2>"]
+)
+TABLES = st.lists(st.lists(CELLS, max_size=4).map("".join), max_size=4).map(
+    lambda rows: f"<table><tr>{'<tr>'.join(rows)}</table>"
+)
+ITEMS = st.lists(st.sampled_from(["<li>h", "<li value=7>i", "<li hidden>x", "<li><button>j</button>"]), max_size=4)
+LISTS = st.builds("<ol{}>{}</ol>".format, st.sampled_from(["", " start=3", " reversed"]), ITEMS.map("".join))
+FORMULAS = st.sampled_from(
+    ["<p><math><mfrac><mn>7</mn><mn>8</mn></mfrac></math>", "<p>2<sup>32</sup>", "<p><img class=tex alt=x>"]
+)
+
+
+@given(TABLES | LISTS | FORMULAS)
+def test_the_toolkit_follows_the_same_policy(body):
+    page = parse_page(body, chrome="none", extras=["markdown"])
+    assert html.text(body).split() == (page.content or "").replace("#", "").split()
+    assert html.to_markdown(body) == (page.markdown or "")
+
+
+URL_PARTS = ["http:", "x:", "file:", "mailto:", "//", "/", "a.b", "é", "[::1]", ":", "81", "@", "?", "#", "\\", "%40"]
+
+
+@given(st.lists(st.lists(st.sampled_from(URL_PARTS), max_size=7).map("".join), max_size=20))
+def test_a_link_has_the_host_of_its_url(hrefs):
+    for link in parse_page("".join(f'<a href="{href}">a</a>' for href in hrefs), URL).links:
+        assert link.host == Base(link.url).host

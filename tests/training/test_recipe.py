@@ -8,20 +8,26 @@ import numpy as np
 import pytest
 
 from pagebeam import parse_page
-from pagebeam.page.model.scoring import Model
+from training.batches import joined
 from training.corpus import read_corpus
-from training.examples import examples_of, joined
+from training.examples import examples_of
 
 pytest.importorskip("torch")
 
 
-def test_numpy_scores_as_pytorch_does(labelled):
+def test_the_product_scores_as_pytorch_does(labelled, tmp_path):
     from training.fitting import fit
 
-    pages = examples_of(read_corpus(labelled))
-    learner, features = fit(pages, seed=0, width=16, epochs=3, dropout=0), joined([page[0].features for page in pages])
-    expected = learner(features)[-1].sigmoid().detach().numpy()
-    np.testing.assert_allclose(Model(learner.arrays()).score(features), expected, atol=0.02)
+    corpus = read_corpus(labelled)
+    pages = examples_of(corpus)
+    learner = fit(pages, seed=0, width=24, epochs=3, dropout=0)
+    expected = learner(joined([page[0].features for page in pages], learner.vocabulary)).content[-1].sigmoid()
+    np.savez(tmp_path / "weights.npz", **learner.arrays())
+    options = {"weights": str(tmp_path / "weights.npz"), "extras": ["blocks"]}
+    scores = [
+        block.score for page in corpus for block in parse_page(page.record.body, page.record.url, **options).blocks
+    ]
+    np.testing.assert_allclose(scores, expected.detach().numpy()[:, 0], atol=0.02)
 
 
 def test_own_labels_give_weights_that_follow_them(labelled, tmp_path):

@@ -26,6 +26,8 @@ class PipeTable:
 
     def add(self, column: int, markdown: str) -> None:
         """Add a line to a cell of the last row."""
+        if not markdown:
+            return
         row = self._rows[-1]
         row += [""] * (column + 1 - len(row))
         row[column] = " ".join(filter(None, (row[column], markdown.replace("|", "\\|"))))

@@ -1,10 +1,25 @@
 """The verdict on each block, from the rules, the model's scores and the user's selectors, in that order."""
 
+from pagebeam.page.chrome.kinds import (
+    ARTICLE,
+    MANUAL,
+    PRODUCT,
+    THREAD,
+    Siblings,
+    keep_manual,
+    keep_price,
+    keep_siblings,
+    set_comments_aside,
+)
 from pagebeam.page.chrome.smoothing import (
     Whole,
+    drop_read_more,
     keep_best_text,
     keep_enclosed,
     keep_headings,
+    keep_headline,
+    keep_middles,
+    keep_notes,
     keep_parts,
     keep_sequels,
     settle_wholes,
@@ -18,14 +33,13 @@ from pagebeam.page.chrome.verdicts import (
     BY_MODEL,
     BY_SURE_MODEL,
     BY_TAG,
-    HEADLINE,
     SHORT_PAGE,
     is_open,
     settle,
 )
 from pagebeam.page.chrome.zones import Sums
 from pagebeam.page.kernels.registry import helper, kernel
-from pagebeam.page.kernels.rows import NONE, Rows
+from pagebeam.page.kernels.rows import Rows
 from pagebeam.page.scan.tables import Block, Container, Element
 
 # A page is short if the rules leave this many bytes of it; or some more, if nothing on it looks like chrome.
@@ -37,22 +51,27 @@ def follow_rules(blocks: Rows[Block], rules_apply: bool) -> None:
     """Give each block the verdict of the rules."""
     for block in blocks:
         if rules_apply and (block.is_certain or block.is_likely):
-            settle(block, False, BY_TAG if block.is_certain else BY_CLASS)
+            settle(block, False, BY_TAG if block.is_certain or block.is_tagged else BY_CLASS)
         else:
             settle(block, True, BY_DEFAULT)
 
 
 @kernel
 def follow_model(
+    text: bytes,
     elements: Rows[Element],
     blocks: Rows[Block],
     containers: Rows[Container],
     sums: Rows[Sums],
     wholes: Rows[Whole],
+    siblings: Rows[Siblings],
     headline: int,
+    kind: int,
     threshold: float,
 ) -> None:
     """Give the scored blocks the verdict of their scores, and keep together what belongs together."""
+    if kind == ARTICLE:
+        set_comments_aside(elements, blocks, headline)
     if _is_short_page(blocks, headline):
         for block in blocks:
             if is_open(block):
@@ -66,13 +85,20 @@ def follow_model(
         elif block.is_scored and block.score > block.bar:
             settle(block, True, BY_SURE_MODEL)
     settle_wholes(blocks, wholes)
+    if kind == MANUAL:
+        keep_manual(elements, blocks)
+    elif kind == PRODUCT:
+        keep_price(elements, blocks, headline)
+    keep_siblings(elements, blocks, siblings, kind == THREAD)
     keep_sequels(elements, blocks)
+    keep_notes(elements, blocks)
     keep_parts(elements, blocks, wholes, main, headline)
+    keep_middles(elements, blocks)
     keep_enclosed(blocks, containers)
+    drop_read_more(text, blocks)
     keep_best_text(blocks)
-    keep_headings(blocks)
-    if headline != NONE and blocks[headline].is_scored and not blocks[headline].in_content:
-        settle(blocks[headline], True, HEADLINE)
+    keep_headings(elements, blocks)
+    keep_headline(blocks, headline)
 
 
 @kernel

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from pagebeam.page.chrome.confidence import measures
 from pagebeam.page.chrome.decision import follow_model, follow_rules, follow_selectors
 from pagebeam.page.chrome.headline import find_headline
 from pagebeam.page.chrome.hidden import find_hidden
+from pagebeam.page.chrome.kinds import Siblings
 from pagebeam.page.chrome.names import find_named
 from pagebeam.page.chrome.rules import apply_rules
 from pagebeam.page.chrome.smoothing import Whole
@@ -28,11 +30,26 @@ class Judgement:
         apply_rules(scan.elements, scan.blocks, self._sums, self.headline)
         follow_rules(scan.blocks, rules_apply)
 
-    def follow_model(self, threshold: float) -> None:
-        """Judge the blocks by the scores that the model has given them."""
-        scan = self._scan
-        wholes = Rows(Whole, len(scan.containers))
-        follow_model(scan.elements, scan.blocks, scan.containers, self._sums, wholes, self.headline, threshold)
+    def follow_model(self, kinds: Sequence[float], threshold: float) -> list[float]:
+        """Judge the blocks by the scores that the model has given them, and return the measures of its confidence.
+
+        `kinds` has the model's probability of each kind of page.
+        """
+        scan, kind = self._scan, kinds.index(max(kinds))
+        wholes, alike = Rows(Whole, len(scan.containers)), Rows(Siblings, len(scan.blocks))
+        follow_model(
+            scan.text,
+            scan.elements,
+            scan.blocks,
+            scan.containers,
+            self._sums,
+            wholes,
+            alike,
+            self.headline,
+            kind,
+            threshold,
+        )
+        return measures(scan.blocks, kinds)
 
     def finish(self) -> None:
         """Apply the user's selectors."""

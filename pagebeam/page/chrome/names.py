@@ -1,6 +1,6 @@
 """The elements that are named like chrome, less those whose names mislead by their very kind."""
 
-from pagebeam.page.chrome.zones import IN_LANDMARK, IN_OUTSIDE, NAMED, inherit, is_in
+from pagebeam.page.chrome.zones import IN_COMMENT, IN_LANDMARK, IN_NOTE, IN_OUTSIDE, IN_PRICE, NAMED, inherit, is_in
 from pagebeam.page.kernels.registry import helper, kernel
 from pagebeam.page.kernels.rows import NONE, Rows
 from pagebeam.page.scan.attributes import (
@@ -8,11 +8,13 @@ from pagebeam.page.scan.attributes import (
     ASIDE,
     CERTAIN,
     CHROME,
+    COMMENT,
     FOOTER,
     ID,
     MAIN,
     NAV,
     NOTE,
+    PRICE,
     WIDGET,
     value_of,
 )
@@ -31,9 +33,13 @@ _CASE_BIT = 0x20
 def find_named(
     markup: bytes, text: bytes, elements: Rows[Element], attributes: Rows[Attribute], blocks: Rows[Block]
 ) -> None:
-    """Set the zones `NAMED`, `IN_LANDMARK` and `IN_OUTSIDE`, and add to each element's flags what its id says."""
+    """Set the zones that names alone tell, and add to each element's flags what its id says."""
     for element in elements:
-        element.zones |= elements[element.parent].zones & IN_LANDMARK
+        element.zones |= elements[element.parent].zones & (IN_LANDMARK | IN_COMMENT | IN_PRICE | IN_NOTE)
+        hints = element.flags | element.id_flags
+        element.zones |= (
+            IN_COMMENT * (hints & COMMENT != 0) | IN_PRICE * (hints & PRICE != 0) | IN_NOTE * (hints & NOTE != 0)
+        )
         if element.flags & (MAIN | ARTICLE):
             element.zones |= IN_LANDMARK
         if element.id_flags and not (element.within & HEADING or element.tag == DT):

@@ -7,6 +7,7 @@ from pagebeam.page.chrome.zones import (
     IN_FORM,
     IN_LANDMARK,
     IN_LIKELY,
+    IN_TAGGED,
     NAMED,
     RULED_OUT,
     Sums,
@@ -23,7 +24,7 @@ from pagebeam.page.scan.traits import FOOTER_TAG, OWNS_HEADER, QUOTE
 _REGION_FLAGS = (NAV, FOOTER, ASIDE, FORM, HEADER)  # in the order of `zones.REGIONS`
 _OPENING_BLOCKS = 5  # many things are called "header"; the site's own starts among the page's first blocks
 _LEAST_THREAD = 10 * LEAST_MAIN_TEXT
-_LEAST_MENU = 4  # blocks
+_LEAST_MENU, _MOST_BLOCKS_IN_BOX = 4, 20  # blocks
 _RIVALLED_FACTOR = 20  # how far an element must outweigh an article that stands apart from it
 
 
@@ -49,7 +50,7 @@ def apply_rules(elements: Rows[Element], blocks: Rows[Block], sums: Rows[Sums], 
     first_header_end = elements[0].end_token
     for element in elements:
         parent = elements[element.parent]
-        element.zones |= parent.zones & (IN_CERTAIN | IN_LIKELY)
+        element.zones |= parent.zones & (IN_CERTAIN | IN_LIKELY | IN_TAGGED)
         element.region = parent.region
         if not element.zones & NAMED:
             continue
@@ -62,7 +63,11 @@ def apply_rules(elements: Rows[Element], blocks: Rows[Block], sums: Rows[Sums], 
         if is_spared or (element.tag == FOOTER_TAG and element.within & QUOTE):  # a quote's footer names who is quoted
             continue
         if element.flags & (CERTAIN | CHROME & ~HEADER):
-            element.zones |= RULED_OUT | (IN_CERTAIN if element.flags & CERTAIN else IN_LIKELY)
+            element.zones |= RULED_OUT
+            if not element.flags & CERTAIN:
+                element.zones |= IN_LIKELY
+            else:
+                element.zones |= IN_LIKELY | IN_TAGGED if _may_hold_text(element, blocks, headline) else IN_CERTAIN
         if element.zones & RULED_OUT or element.first_block < _OPENING_BLOCKS:
             for region, flag in enumerate(_REGION_FLAGS):
                 if element.flags & flag:
@@ -72,6 +77,7 @@ def apply_rules(elements: Rows[Element], blocks: Rows[Block], sums: Rows[Sums], 
     for block in blocks:
         block.is_certain = is_in(block, elements, IN_CERTAIN)
         block.is_likely = is_in(block, elements, IN_LIKELY) and not block.is_code
+        block.is_tagged = block.is_likely and is_in(block, elements, IN_TAGGED)
         element = elements[block.element]
         block.is_kept, block.is_dropped = element.zones & IN_KEPT != 0, element.zones & IN_DROPPED != 0
         block.region = element.region
@@ -80,6 +86,24 @@ def apply_rules(elements: Rows[Element], blocks: Rows[Block], sums: Rows[Sums], 
 @helper
 def _is_form(element: Element) -> bool:
     return element.flags & (CERTAIN | CHROME) == CERTAIN | FORM
+
+
+@helper
+def _may_hold_text(element: Element, blocks: Rows[Block], headline: int) -> bool:
+    """Return whether an element that is chrome by its tag is yet for the model to judge.
+
+    A form after the headline can hold a price or a post, and an aside after a paragraph can be a box in the text.
+    """
+    if element.end_block <= headline or not 0 < element.first_block < len(blocks):
+        return False
+    return _is_form(element) or (element.flags & CHROME == ASIDE and _stands_in_text(element, blocks))
+
+
+@helper
+def _stands_in_text(element: Element, blocks: Rows[Block]) -> bool:
+    before = blocks[element.first_block - 1]
+    is_after_text = before.is_code or before.level > 0 or before.prose >= SENTENCE
+    return is_after_text and element.end_block - element.first_block <= _MOST_BLOCKS_IN_BOX
 
 
 @helper

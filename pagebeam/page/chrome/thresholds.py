@@ -64,5 +64,5 @@ def set_bars(elements: Rows[Element], blocks: Rows[Block], threshold: float) -> 
             other += block.size
     if overruled < min(_LEAST_OVERRULED, other):
         for block in blocks:
-            if block.is_likely:
+            if block.is_likely and not block.is_tagged:
                 block.bar = 1.0

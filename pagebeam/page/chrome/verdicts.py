@@ -19,12 +19,16 @@ REASONS = (
     "short page",
     "part of the main text",
     "rule: mail",
+    "like its kept siblings",
+    "the product's price",
+    "comment under an article",
+    "a link to read more",
 )
 BY_DEFAULT, BY_KEEP, BY_DROP, BY_TAG, BY_CLASS = range(5)
 BY_MODEL, BY_SURE_MODEL, WITH_WHOLE, ENCLOSED, OVER_SECTION, HEADLINE, BEST_TEXT, SHORT_PAGE, PART_OF_TEXT = range(
     5, 14
 )
-BY_MAIL_RULE = 14
+BY_MAIL_RULE, LIKE_SIBLINGS, PRICE_OF_PRODUCT, COMMENT_ON_ARTICLE, READ_MORE = range(14, 19)
 
 
 @inlined

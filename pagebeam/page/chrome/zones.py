@@ -7,6 +7,7 @@ from pagebeam.page.scan.tables import Block, Element
 # An element inherits these.
 IN_LANDMARK, IN_HIDDEN, IN_OUTSIDE, IN_CERTAIN, IN_LIKELY, IN_FORM = (1 << bit for bit in range(2, 8))
 IN_MAIN, IN_STRUCTURE, SET_APART, IN_OTHER_ITEM, IN_MAIL_MARK = (1 << bit for bit in range(8, 13))
+IN_TAGGED, IN_COMMENT, IN_PRICE, IN_NOTE, IN_REPLIES = (1 << bit for bit in range(15, 20))
 # These are the element's own: it is named like chrome; a rule has made chrome of it.
 NAMED, RULED_OUT = 1 << 13, 1 << 14
 

@@ -13,6 +13,7 @@ from pagebeam.page.kernels import builtins
 from pagebeam.page.kernels.rows import Buffer, Matrix
 
 _STRETCH = 256  # bytes that are tested for a pair at once
+_AMPERSAND, _SPACE = b"& "
 
 
 def find_byte(data: Buffer, byte: int, start: int) -> int:
@@ -22,6 +23,14 @@ def find_byte(data: Buffer, byte: int, start: int) -> int:
             return int(np.int64(position))
         position += unsigned(1)
     return len(data)
+
+
+def count_bytes(data: Buffer, first: int, second: int) -> int:
+    is_single, count = second == builtins.NO_BYTE, np.int32(0)
+    for position in range(len(data) - 1):
+        is_followed = is_single | (data[unsigned(position + 1)] == np.uint8(second))
+        count = np.int32(count + ((data[unsigned(position)] == np.uint8(first)) & is_followed))
+    return int(count) + (is_single and len(data) > 0 and data[len(data) - 1] == first)
 
 
 def find_pair(data: Buffer, first: int, second: int, start: int, end: int) -> int:
@@ -35,6 +44,13 @@ def find_pair(data: Buffer, first: int, second: int, start: int, end: int) -> in
                 if data[unsigned(position)] == first and data[unsigned(position + 1)] == second:
                     return position
     return end
+
+
+def has_escape(data: Buffer, start: int, end: int) -> bool:
+    found = False
+    for position in range(max(start, 0), min(end, len(data))):
+        found |= (data[unsigned(position)] == np.uint8(_AMPERSAND)) | (data[unsigned(position)] < np.uint8(_SPACE))
+    return found
 
 
 def append(out: Buffer, size: int, data: Buffer, start: int, end: int) -> int:
@@ -80,6 +96,8 @@ def add_product(
 LOOPS: list[tuple[Callable[..., Any], Callable[..., Any], dict[str, bool]]] = [
     (builtins.find_byte, find_byte, {"forceinline": True}),
     (builtins.find_pair, find_pair, {}),
+    (builtins.count_bytes, count_bytes, {}),
+    (builtins.has_escape, has_escape, {"forceinline": True}),
     (builtins.append, append, {}),
     (builtins.count_characters, count_characters, {}),
     (builtins.nearest_whole, nearest_whole, {"forceinline": True}),

@@ -1,8 +1,13 @@
 """Operations that the interpreter has built in and numba lacks. `builtin_loops` spells them out for the compiler."""
 
+import re
+
 import numpy as np
 
 from pagebeam.page.kernels.rows import Buffer, Matrix
+
+NO_BYTE = -1
+_ESCAPE = re.compile(rb"[&\0-\x1f]")
 
 
 def find_byte(data: bytes, byte: int, start: int) -> int:
@@ -15,6 +20,16 @@ def find_pair(data: bytes, first: int, second: int, start: int, end: int) -> int
     """Return the position of the first such two bytes between `start` and `end`, or `end`."""
     found = data.find(bytes((first, second)), start, end)
     return found if found >= 0 else end
+
+
+def count_bytes(data: bytes, first: int, second: int) -> int:
+    """Return how often the data has these two bytes in a row, or the first if the second is `NO_BYTE`."""
+    return data.count(bytes((first,) if second == NO_BYTE else (first, second)))
+
+
+def has_escape(data: bytes, start: int, end: int) -> bool:
+    """Return whether a piece of the data has an `&` or a control character."""
+    return _ESCAPE.search(data, start, end) is not None
 
 
 def append(out: Buffer, size: int, data: bytes, start: int, end: int) -> int:

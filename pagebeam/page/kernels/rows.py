@@ -79,3 +79,8 @@ def buffer(size: int) -> Buffer:
 def ints(count: int) -> Ints:
     """Return `count` zeros."""
     return np.zeros(count, np.int64)
+
+
+def unset_ints(count: int) -> Ints:
+    """Return room for `count` numbers."""
+    return np.empty(count, np.int64)

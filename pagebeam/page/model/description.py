@@ -19,7 +19,7 @@ from pagebeam.page.model.text_stats import CLASSES
 from pagebeam.page.model.words import Word, list_words
 from pagebeam.page.scan.scan import Scan
 
-MOST_LEAVES = 4000  # the model has met no larger page, and needs 2 kB for each leaf
+MOST_LEAVES = 60_000  # the model needs 5 kB for each; a page with more keeps all that the rules leave
 
 _LEAD = 40  # bytes of the description that are looked for
 _MOST_PAGE_WORDS = 200  # of its types and its path
@@ -52,7 +52,7 @@ def describe(scan: Scan, headline: int, summary: str | None, types: Sequence[str
 
     leaf_features = np.empty((LEAF_FEATURES, leaf_count), np.float32)
     group_features = np.empty((GROUP_FEATURES, group_count), np.float32)
-    alike, lead = Rows(Alike, 1 << (5 * leaf_count).bit_length()), _lead(scan, summary)
+    alike, lead = Rows(Alike, 1 << (6 * leaf_count).bit_length()), _lead(scan, summary)
     measure_leaves(scan.text, elements, tokens, blocks, positions, leaves, groups, alike, ints(CLASSES), leaf_features)
     graph = positions, leaves, groups, alike
     describe_leaves(elements, tokens, blocks, scan.containers, *graph, headline, lead, leaf_features)

@@ -3,28 +3,28 @@
 A feature is a row of a matrix that has a column for each leaf or group. Its values are whole numbers of `1 / ONE`.
 """
 
-import math
-
 import numpy as np
 
+from pagebeam.page.chrome.zones import IN_COMMENT, IN_LANDMARK, IN_PRICE
 from pagebeam.page.kernels.builtins import nearest_whole
 from pagebeam.page.kernels.registry import helper, kernel
 from pagebeam.page.kernels.rows import NONE, Ints, Matrix, Rows, row
 from pagebeam.page.model.graph import Group, Leaf, Position, headline_leaf
-from pagebeam.page.model.text_stats import IDEOGRAPHS, OTHER, SPACES, count_classes, read_ending
+from pagebeam.page.model.text_stats import IDEOGRAPHS, OTHER, SPACES, count_classes, read_ending, shows_price
+from pagebeam.page.scan.attributes import PRICE
 from pagebeam.page.scan.keys import first_slot
 from pagebeam.page.scan.tables import START, Block, Container, Element, Token
-from pagebeam.page.scan.traits import LINK
+from pagebeam.page.scan.traits import CONTROL, DEFINITION, LINK, PREFORMATTED, TERM
 
 ONE = 64
-LEAF_FEATURES, GROUP_FEATURES = 46, 29
+LEAF_FEATURES, GROUP_FEATURES = 55, 31
 
 _PARAGRAPH = 80  # letters outside links
 _LOG_SCALE = 0.4 * ONE
-_LOGARITHMS = np.rint(np.log1p(np.arange(1024)) * _LOG_SCALE).astype(np.int64)
+_LOGARITHMS = np.rint(np.log1p(np.arange(2048)) * _LOG_SCALE).astype(np.int64)
 _TEXT_FEATURES = OTHER - SPACES + 2
 # Kinds of likeness, which share one table.
-_SAME_TEXT, _SAME_TAGS, _SAME_NAMES, _SAME_GROUP_NAMES = range(4)
+_SAME_TEXT, _SAME_TAGS, _SAME_NAMES, _SAME_GROUP_NAMES, _SAME_PLACE = range(5)
 
 
 @row
@@ -39,7 +39,7 @@ class Alike:
 @helper
 def _alike(table: Rows[Alike], kind: int, key: int) -> int:
     """Return the slot of those that are alike in one way."""
-    key = 4 * key + kind + 1
+    key = 8 * key + kind + 1
     slot = first_slot(key, len(table))
     while table[slot].key != key and table[slot].key != 0:
         slot = slot + 1 & len(table) - 1
@@ -56,7 +56,8 @@ def _count_alike(table: Rows[Alike], kind: int, key: int, measure: int) -> int:
 
 @helper
 def _logarithm(count: int) -> float:
-    return float(_LOGARITHMS[count]) if count < len(_LOGARITHMS) else nearest_whole(math.log(count + 1) * _LOG_SCALE)
+    """Return a count on a logarithmic scale that ends, so that a huge page looks like a large one."""
+    return float(_LOGARITHMS[min(count, len(_LOGARITHMS) - 1)])
 
 
 @helper
@@ -94,7 +95,13 @@ def measure_leaves(
         leaf.long_prose = leaf.prose if leaf.prose >= _PARAGRAPH and not block.is_likely else 0
         groups[leaf.home].own_leaves += 1
         groups[leaf.home].own_long_prose += leaf.long_prose
-        context = positions[_context(block, elements, tokens)]
+        block.shows_price = shows_price(text, block.start, block.end)
+        around = _context(block, elements, tokens)
+        context = positions[around]
+        same_place = alike[_alike(alike, _SAME_PLACE, context.tag_path + elements[around].name_hash)]
+        leaf.first_alike = same_place.total = same_place.total if same_place.count else index
+        same_place.count += 1
+        block.first_alike = leaves[leaf.first_alike].block
         leaf.is_first_copy = _count_alike(alike, _SAME_TEXT, leaf.text_hash, 0) == 1
         _count_alike(alike, _SAME_TAGS, context.tag_path, leaf.long_prose)
         _count_alike(alike, _SAME_NAMES, context.name_path, leaf.prose)
@@ -133,6 +140,7 @@ def describe_leaves(
     all_prose, all_long_prose = leaves[count].prose_before + 1, leaves[count].long_prose_before + 1
     for index in range(count):
         leaf, block = leaves[index], blocks[leaves[index].block]
+        holder = elements[block.holder]
         previous = leaves[max(index - 1, 0)].block
         start, end = tokens[block.start_token], tokens[block.end_token]
         gap_start = tokens[blocks[previous].end_token if index else 0]
@@ -185,6 +193,15 @@ def describe_leaves(
             index == lead,
             index < lead,
             headline != NONE,
+            block.is_tagged,
+            block.shows_price,
+            holder.zones & IN_PRICE != 0,
+            holder.zones & IN_COMMENT != 0,
+            holder.zones & IN_LANDMARK != 0,
+            holder.within & TERM != 0,
+            holder.within & DEFINITION != 0,
+            holder.within & CONTROL != 0,
+            containers[block.container].quote_depth > 0,
         )
         _write(features, _TEXT_FEATURES, index, counts, shares, facts)
 
@@ -245,7 +262,13 @@ def describe_groups(
             before.long_prose_before / all_long_prose,
             (after.copies_before - before.copies_before) / count,
         )
-        facts = (group.first <= top < group.end and headline != NONE, group.first <= lead < group.end, index == 0)
+        facts = (
+            group.first <= top < group.end and headline != NONE,
+            group.first <= lead < group.end,
+            index == 0,
+            element.holds & PREFORMATTED != 0,
+            element.holds_flags & PRICE != 0,
+        )
         _write(features, 0, index, counts, shares, facts)
 
 

@@ -12,12 +12,12 @@ from pagebeam.page.scan.keys import KEY_MASK, first_slot
 from pagebeam.page.scan.tables import Block, Element
 from pagebeam.page.scan.traits import COMMON, IMAGE, LINK
 
-# The rows of the matrix of edges. For each leaf: two measures, three other leaves, its group, and three spans.
-LENGTH, WEIGHT, PREVIOUS, NEXT, HEADING, HOME, WINDOW, WINDOW_END = range(8)
-TO_HEADLINE, TO_HEADLINE_END, EARLIER, EARLIER_END = range(8, 12)
-# For each group: its range of leaves, the range of those before it, the last of these, and the group around it.
-OWN, OWN_END, BEFORE, BEFORE_END, LAST_BEFORE, PARENT = range(12, 18)
-EDGES = 18
+# The rows of the matrix of edges. For each leaf: two measures, four other leaves, its group, and three spans of leaves.
+LENGTH, WEIGHT, PREVIOUS, NEXT, HEADING, FIRST_ALIKE, HOME = range(7)
+WINDOW, WINDOW_END, TO_HEADLINE, TO_HEADLINE_END, EARLIER, EARLIER_END = range(7, 13)
+# For each group: the span of its leaves, that of the leaves before it, the last of these, and two groups around it.
+OWN, OWN_END, BEFORE, BEFORE_END, LAST_BEFORE, PARENT, PAGE = range(13, 20)
+EDGES = 20
 
 _WINDOW = 4  # leaves on each side
 _LONGEST_WEIGHED = 1000
@@ -35,6 +35,7 @@ class Leaf:
     text_hash: int
     copies: int  # leaves with the same text, itself included
     is_first_copy: bool
+    first_alike: int  # the first leaf in a like place: under the same tags, in an element of the same name
     # Sums over the leaves before it.
     length_before: int
     prose_before: int
@@ -138,7 +139,7 @@ def connect(blocks: Rows[Block], leaves: Rows[Leaf], groups: Rows[Group], headli
         edges[HEADING, index], edges[HOME, index] = heading, leaf.home
         edges[WINDOW, index], edges[WINDOW_END, index] = max(index - _WINDOW, 0), min(index + _WINDOW + 1, count)
         edges[TO_HEADLINE, index], edges[TO_HEADLINE_END, index] = min(index, top), max(index, top) + 1
-        edges[EARLIER_END, index] = index
+        edges[EARLIER_END, index], edges[FIRST_ALIKE, index] = index, leaf.first_alike
     for index, group in enumerate(groups):
         edges[OWN, index], edges[OWN_END, index], edges[BEFORE_END, index] = group.first, group.end, group.first
         edges[LAST_BEFORE, index], edges[PARENT, index] = max(group.first - 1, 0), group.parent

@@ -15,14 +15,15 @@ from pagebeam.page.kernels.registry import arithmetic_kernel, unchecked
 from pagebeam.page.kernels.rows import NONE, IntMatrix, Matrix, Rows, row
 from pagebeam.page.model import graph
 from pagebeam.page.model.features import ONE
-from pagebeam.page.model.graph import LENGTH, PARENT, WEIGHT
+from pagebeam.page.model.graph import FIRST_ALIKE, LENGTH, PARENT, WEIGHT
+from pagebeam.page.model.network import ROUNDS
 
 GRAIN = 512
-CERTAINTY = 10_000  # a probability of one
+CERTAINTY = 10_000  # a probability of one in the network's answer; inside it, that is `ONE`
 LANES = 16  # products run over whole multiples of this many columns, which vector instructions take at once
 
 _ZERO: Any = np.float32(0)  # of the values' own type, so that compiled code does not widen them
-_BIAS, _PRODUCT, _RECTIFY, _LOGISTIC, _TAKE, _MEAN, _SHARE, _INHERIT = range(8)
+_BIAS, _PRODUCT, _RECTIFY, _LOGISTIC, _TAKE, _MEAN, _SHARE, _INHERIT, _ALIKE = range(9)
 
 
 @row
@@ -35,7 +36,7 @@ class Step:
     on_groups: bool  # the target has a column for each group, and not for each leaf
     source: int
     source_width: int
-    argument: int  # a row of the weights, or of the edges
+    argument: int  # a row of the weights or of the edges, or the value of a probability of one
 
 
 class Band(NamedTuple):
@@ -71,8 +72,12 @@ class Recorder:
     def layer(self, name: str, *inputs: Band, onto: Band | None = None) -> Band:
         return self._step(_RECTIFY, self._linear(name, inputs), onto)
 
-    def chance(self, name: str, *inputs: Band) -> Band:
-        return self._step(_LOGISTIC, self._linear(name, inputs))
+    def judge(self, name: str, *inputs: Band) -> Band:
+        is_answer = name == f"content{ROUNDS - 1}"
+        return self._step(_LOGISTIC, self._linear(name, inputs), None, CERTAINTY if is_answer else ONE)
+
+    def mean_of_alike(self, values: Band) -> Band:
+        return self._step(_ALIKE, self.band(values.width, on_groups=False), values)
 
     def take(self, values: Band, edge: int) -> Band:
         return self._step(_TAKE, self.band(values.width, edge >= graph.OWN), values, edge)
@@ -106,9 +111,14 @@ class Recorder:
 def run(
     steps: Rows[Step], weights: Matrix, edges: IntMatrix, leaves: int, groups: int, values: Matrix, totals: IntMatrix
 ) -> None:
-    """Run the steps on a page with so many leaves and groups. `totals` is room for two rows of running sums."""
+    """Run the steps on a page with so many leaves and groups.
+
+    `totals` is room for three rows: the running sum of the leaves' weights, the sums that a step is making, and the
+    weight of all leaves that are alike.
+    """
     for leaf in range(leaves):
         totals[0, leaf + 1] = totals[0, leaf] + edges[WEIGHT, leaf]
+        totals[2, edges[FIRST_ALIKE, leaf]] += edges[WEIGHT, leaf]
     for step in steps:
         columns = groups if step.on_groups else leaves
         padded = -(-columns // LANES) * LANES
@@ -134,7 +144,9 @@ def run(
             elif step.operation == _LOGISTIC:
                 for column in range(columns):
                     logit = int(values[target, column] * GRAIN) / (ONE * GRAIN)
-                    values[target, column] = nearest_whole(CERTAINTY / (1 + math.exp(min(-logit, 50.0))))
+                    values[target, column] = nearest_whole(step.argument / (1 + math.exp(min(-logit, 50.0))))
+            elif step.operation == _ALIKE:
+                _pool_alike(values, target, source, edges, leaves, totals)
             elif step.operation == _INHERIT:
                 _inherit(values, target, source, edges, columns, totals)
             else:
@@ -147,6 +159,16 @@ def _inherit(values: Matrix, target: int, source: int, edges: IntMatrix, groups:
     for group in range(groups):
         totals[1, group] = totals[1, edges[PARENT, group]] + int(values[source, group])
         values[target, group] = nearest_whole(totals[1, group] / 4)
+
+
+@unchecked
+def _pool_alike(values: Matrix, target: int, source: int, edges: IntMatrix, leaves: int, totals: IntMatrix) -> None:
+    for leaf in range(leaves):
+        totals[1, leaf] = 0
+        totals[1, edges[FIRST_ALIKE, leaf]] += int(values[source, leaf]) * edges[WEIGHT, leaf]
+    for leaf in range(leaves):
+        first = edges[FIRST_ALIKE, leaf]
+        values[target, leaf] = nearest_whole(totals[1, first] / totals[2, first])
 
 
 @unchecked
@@ -165,4 +187,4 @@ def _pool(
         if step.operation == _MEAN:
             values[target, column] = nearest_whole(part / (totals[0, end] - totals[0, first]))
         else:
-            values[target, column] = nearest_whole(ONE * part / (total + CERTAINTY))
+            values[target, column] = nearest_whole(ONE * part / (total + ONE))

@@ -30,6 +30,12 @@ _ENDS_SENTENCE, _TRAILS_OFF = 1, 2
 _ENDINGS = {_ENDS_SENTENCE: ".!?。！？।", _TRAILS_OFF: ("...", "…", "..]", "…]", "»»", "→", " >>")}
 _KIND_OF_ENDING = table_of({int.from_bytes(end.encode()[-3:]): kind for kind, ends in _ENDINGS.items() for end in ends})
 
+_LONGEST_PRICE, _DOLLAR = 64, ord("$")
+_CURRENCY_NAMES = "$ € £ ¥ ￥ ₹ ₽ ₩ ₺ ₴ ₪ ₫ ฿ 円 元 USD EUR GBP CHF AUD CAD INR SEK NOK DKK PLN zł Kč Rs."
+_SIGNS = [sign.encode()[-3:] for sign in _CURRENCY_NAMES.split()]
+_CURRENCIES = table_of({int.from_bytes(sign): 1 for sign in _SIGNS})
+_ENDS_CURRENCY = np.isin(np.arange(256), [sign[-1] for sign in _SIGNS])
+
 
 @helper
 def count_classes(text: bytes, start: int, end: int, counts: Ints) -> tuple[int, int, int]:
@@ -42,15 +48,24 @@ def count_classes(text: bytes, start: int, end: int, counts: Ints) -> tuple[int,
     sampled, text_hash = min(end - start, _SAMPLE), EMPTY_KEY + end - start
     for position in range(start, start + sampled):
         counts[_CLASS_OF_BYTE[text[position]]] += 1
-    for index in range(OTHER):
-        text_hash = text_hash * 131 + counts[index] & KEY_MASK
-    for position in range(start, min(start + 8, end - 1)):
-        text_hash = text_hash * 131 + text[position] & KEY_MASK
+        text_hash = text_hash * 33 + text[position] & KEY_MASK
     letters = max(sampled - counts[TWO_BYTES], 1)
-    last = _last_bytes(text, start, end, 7) if end - start > 8 else text[end - 1] & 7
-    text_hash = text_hash * 131 + text[max(end - 8, start)] * (end - start > 8) & KEY_MASK
-    text_hash = (text_hash * 33 + last & KEY_MASK) + 1
+    text_hash = (text_hash * 33 + _last_bytes(text, start, end, 7) & KEY_MASK) + 1
     return letters, -(-(end - start) * letters // sampled), text_hash
+
+
+@helper
+def shows_price(text: bytes, start: int, end: int) -> bool:
+    """Return whether a short text has a digit, and the sign or the code of a currency."""
+    has_digit = has_currency = False
+    last_three = 0
+    for position in range(start, end if end - start <= _LONGEST_PRICE else start):
+        last_three = (last_three << 8 | text[position]) & 0xFFFFFF
+        has_digit = has_digit or _CLASS_OF_BYTE[text[position]] == DIGITS
+        if _ENDS_CURRENCY[text[position]]:
+            found = look_up(_CURRENCIES, last_three) | look_up(_CURRENCIES, last_three & 0xFFFF)
+            has_currency = has_currency or found != 0 or text[position] == _DOLLAR
+    return has_digit and has_currency
 
 
 @helper

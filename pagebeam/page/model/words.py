@@ -6,6 +6,8 @@ of the elements that wrap it, of those inside it, and of its text. A group has o
 
 import math
 
+import numpy as np
+
 from pagebeam.page.kernels.builtins import nearest_whole
 from pagebeam.page.kernels.registry import arithmetic_kernel, helper, inlined, kernel
 from pagebeam.page.kernels.rows import NONE, IntMatrix, Ints, Matrix, Rows, row
@@ -22,6 +24,10 @@ KINDS = 8
 WRAPPING, INSIDE, SAID = range(3)
 BAGS = 3  # for each leaf; the bags of groups follow those of all leaves
 EMBEDDING = 16  # numbers for each word
+
+_LANES, _LANE_BITS, _LANE_MASK = 4, 16, 0xFFFF
+PACKED = EMBEDDING // _LANES
+_OFFSET, _MOST_IN_BAG = 128, 127  # these keep the sum in each lane above zero, and within its bits
 
 _LONGEST_OPENING, _LONGEST_PATH = 8, 199
 _LETTER_BIT, _WITHOUT_CASE = 0x40, 0x5F  # of ASCII letters, and of the first byte of any other
@@ -107,6 +113,13 @@ def _add_words_of(text: bytes, found: Rows[Word], count: int, bag: int, kind: in
     return count
 
 
+def packed(embeddings: np.ndarray) -> IntMatrix:
+    """Return embeddings as `embed` takes them: several numbers side by side in one, so that one addition adds all."""
+    lanes = (embeddings.astype(np.int64) + _OFFSET).reshape(len(embeddings), -1, _LANES)
+    numbers: IntMatrix = (lanes << _LANE_BITS * np.arange(_LANES)).sum(2)
+    return numbers
+
+
 @arithmetic_kernel
 def embed(
     words: Rows[Word],
@@ -120,24 +133,30 @@ def embed(
 ) -> None:
     """Write for each bag the sum of the embeddings of its distinct known words, over the root of their number.
 
-    `vocabulary` gives a word's row of `embeddings`, from 1. `seen` is an empty hash set. `sums` has a row for each bag,
-    and a last column for its number of words.
+    `vocabulary` gives a word's place among the `embeddings`, from 1. `seen` is an empty hash set.
+    `sums` has a row for each bag: `PACKED` sums, and then its number of words.
     """
     for word in words:
         known = look_up(vocabulary, word.key)
+        if not known:
+            continue
         entry = word.bag * len(embeddings) + known
         slot = first_slot(entry, len(seen))
         while seen[slot] != entry and seen[slot] != 0:
             slot = slot + 1 & len(seen) - 1
-        if known and not seen[slot]:
+        if not seen[slot] and sums[word.bag, PACKED] < _MOST_IN_BAG:
             seen[slot] = entry
-            for dimension in range(EMBEDDING):
-                sums[word.bag, dimension] += embeddings[known, dimension]
-            sums[word.bag, EMBEDDING] += 1
+            for part in range(PACKED):
+                sums[word.bag, part] += embeddings[known - 1, part]
+            sums[word.bag, PACKED] += 1
     for bag in range(len(sums)):
-        if sums[bag, EMBEDDING]:
-            is_of_leaf, scale = bag < BAGS * leaf_count, 1 / math.sqrt(sums[bag, EMBEDDING])
+        count = sums[bag, PACKED]
+        if count:
+            is_of_leaf, scale = bag < BAGS * leaf_count, 1 / math.sqrt(count)
             inputs = leaf_inputs if is_of_leaf else group_inputs
             first, column = (bag % BAGS * EMBEDDING, bag // BAGS) if is_of_leaf else (0, bag - BAGS * leaf_count)
-            for dimension in range(EMBEDDING):
-                inputs[first + dimension, column] = nearest_whole(sums[bag, dimension] * scale)
+            for part in range(PACKED):
+                numbers = sums[bag, part]
+                for lane in range(_LANES):
+                    total = (numbers >> _LANE_BITS * lane & _LANE_MASK) - _OFFSET * count
+                    inputs[first + part * _LANES + lane, column] = nearest_whole(total * scale)

@@ -3,7 +3,7 @@
 Python cannot afford to visit each node of lexbor's tree: that alone costs more than parsing. So lexbor writes the tree
 out again, as markup that is strictly regular whatever the source was, and kernels read that. In order:
 
-- `trim` cuts from the source what the scan would never read, so that lexbor has less to parse and to write;
+- `trim` takes from the source all that lexbor does not need, so that it has less to parse and to write;
 - `elements` reads the markup into elements and tokens, and `attributes` says what each element's attributes mean;
 - `display` decides which elements start a block, and whose text is left out;
 - `blocks` writes the text and cuts it into blocks;

@@ -4,7 +4,7 @@ To make a word, a tag, an attribute or one of its values set a flag, add it to a
 own declares what it reads in its own file, by `attribute("name")`, and finds it by `value_of`.
 """
 
-from pagebeam.html.formulas import FORMULA_WORDS, TEX_OPENINGS
+from pagebeam.html.formulas import FORMULA_WORDS
 from pagebeam.html.visibility import HIDING_STYLES
 from pagebeam.page.kernels.registry import helper, inlined
 from pagebeam.page.kernels.rows import NONE, Ints, Rows
@@ -40,7 +40,7 @@ QUALIFIER, NOTE = 1 << 18, 1 << 19
 # For `display`. An element is APART if a style sheet may hide it: its text is no part of the word beside it.
 FOR_SCREEN_READERS, ICON, TOOLTIP, APART, LINE_NUMBERS, CODE_LINE, KEEPS_LINES = (1 << bit for bit in range(20, 27))
 HAS_TOOLTIP, SHOWS_FORMULA, FOLDS, PRICE = (1 << bit for bit in range(27, 31))
-_ENDS_PHRASE = 1 << 31
+REPLIES, _ENDS_PHRASE = 1 << 31, 1 << 32  # the former names comments, and no reviews
 
 # By the words of a class, an id, a role, an itemprop or a custom tag.
 _WORD_FLAGS = {
@@ -65,6 +65,8 @@ _WORD_FLAGS = {
     DATE: "date datum published pubdate publish posted postdate timestamp dateline datetime fecha time created",
     PANEL: "tab tabs tabbed tabpanel accordion collapse collapsed collapsible expander expandable toggle",
     COMMENT: "comment comments commentlist kommentar kommentare review reviews",
+    REPLIES: """comment comments commentlist commentbox kommentar kommentare commentaire commentaires comentario
+        comentarios commenti commento komentarz komentarze reactie reacties disqus""",
 }
 # By the last two words of a class, or by a class of one word.
 _PHRASE_FLAGS = {
@@ -112,9 +114,13 @@ _ATTRIBUTE_FLAGS = {
 READ, FOR_IMAGES, _HAS_WORDS, _SETS_FLAGS = 1, 2, 4, 8
 USES = empty_table(100)
 
+# The attribute in which `trim` leaves the number of those that it has moved aside.
+MOVED_NAME = "pb-at"
+MOVED = key_of(MOVED_NAME)
+
 _LONGEST_NAME = 199  # bytes of a class or an id that are read
 _SEMICOLON, _COLON, _UPPER_S = b";:S"
-_TEX_OPENINGS = tuple(TEX_OPENINGS.encode())
+_TEX_OPENINGS, _TEX_ENDINGS = tuple(b"$\\"), tuple(b"$)]")
 _FLAGS_OF_TAG, _FLAGS_OF_ATTRIBUTE = table_of_names(_TAG_FLAGS), table_of_names(_ATTRIBUTE_FLAGS)
 
 
@@ -140,7 +146,6 @@ def attribute(name: str, use: int = READ) -> int:
 CLASS, ID, ROLE, ITEMPROP = (attribute(name, READ | _HAS_WORDS) for name in ("class", "id", "role", "itemprop"))
 HREF, REL, TYPE, NAME, ALT = map(attribute, ("href", "rel", "type", "name", "alt"))
 ARIA_LABEL, SHADOW_ROOT_MODE = attribute("aria-label"), attribute("shadowrootmode")
-attribute("aria-hidden")  # marks the drawn copy of a formula
 STYLE_ATTRIBUTE, REGION = attribute("style"), attribute("pbregion")  # the latter is set by `page.mail`
 for _rule in " ".join(_ATTRIBUTE_FLAGS.values()).split():
     attribute(_rule.partition("=")[0], READ | _SETS_FLAGS)
@@ -185,7 +190,7 @@ def read_flags(
                 element.tag_flags |= flags
         if found.name == HREF and element.traits & ANCHOR:
             element.traits |= LINK
-        elif found.name == ALT and markup[found.start] in _TEX_OPENINGS:
+        elif found.name == ALT and markup[found.start] in _TEX_OPENINGS and markup[found.end - 1] in _TEX_ENDINGS:
             element.flags |= SHOWS_FORMULA
         elif found.name == REGION:
             element.traits |= BLOCK_LEVEL
@@ -206,8 +211,9 @@ def _read_words(markup: bytes, start: int, end: int, element: Element, words: In
             start += 1
             continue
         key, start = read_word(markup, start, end)
-        words[element.end_word] = key
-        element.end_word += 1
+        if element.end_word < len(words):  # only copies of an element that the parser reopens can fill them up
+            words[element.end_word] = key
+            element.end_word += 1
         element.name_hash = element.name_hash + 1 + first_slot(key, 1 << 36) & KEY_MASK
         word_flags = look_up(_FLAGS_OF_WORD, key)
         if word_flags == QUALIFIER:
@@ -227,7 +233,7 @@ def _flags_of_attribute(markup: bytes, found: Attribute) -> int:
     key = before_value = extended(found.name, EQUALS)
     for position in range(found.start, found.end):
         byte = markup[position]
-        if byte == _SEMICOLON or byte == BANG:  # noqa: SIM109 (the `!` of `!important`)
+        if byte == _SEMICOLON or byte == BANG:
             flags |= look_up(_FLAGS_OF_ATTRIBUTE, key)
             key = before_value
         elif byte > SPACE:

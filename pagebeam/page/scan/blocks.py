@@ -61,9 +61,11 @@ def write_blocks(
     for index, token in enumerate(tokens):
         token.place = size
         element = elements[token.element]
-        if element.within & MUTED:
-            continue
         around = elements[element.parent].within
+        if element.within & MUTED:
+            is_outermost_block = element.traits & BLOCK_LEVEL != 0 and not around & (MUTED | PREFORMATTED)
+            if token.kind >= TEXT or not is_outermost_block:  # such a block leaves a space, as `trim` expects
+                continue
 
         if token.kind >= TEXT or (token.kind == START and element.traits & NAMED_ICON):
             start, end = icon_name(element, attributes) if token.kind == START else (token.start, token.end)
@@ -75,7 +77,8 @@ def write_blocks(
                 if size != space_end and starts_with_space(markup, start, end):
                     size = token.place = without_no_breaks(text, space_end, size)
                 elif size != space_end and (closed or opened):
-                    neighbours = text[size - 1] + 0, markup[start] + 0
+                    right = read_character(markup, start)[0] if markup[start] >= _FIRST_OF_TWO else markup[start] + 0
+                    neighbours = text[size - 1] + 0, right
                     if stand_apart(elements[closed], elements[opened], closed > 0, opened > 0, *neighbours):
                         text[size] = SPACE
                         size = space_end = size + 1
@@ -93,7 +96,7 @@ def write_blocks(
                 token.place = without_no_breaks(text, space_end, size)
                 text[token.place] = SPACE
                 size = space_end = token.place + 1
-            is_boundary = element.traits & BLOCK_LEVEL != 0
+            is_boundary = element.traits & (BLOCK_LEVEL | MUTED) == BLOCK_LEVEL
             if element.tag == BR and token.kind == START and not around & ONE_BLOCK:
                 is_boundary = is_boundary or size == break_end  # two breaks in a row
                 text[size - 1], break_end = NEW_LINE, size

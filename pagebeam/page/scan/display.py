@@ -71,7 +71,7 @@ def decide_display(markup: bytes, elements: Rows[Element], tokens: Rows[Token], 
 
         if element.flags & (HIDDEN | DROP):
             if parent.within & ONE_BLOCK or _can_go_at_once(element):
-                element.traits = element.traits & ~BLOCK_LEVEL | MUTED
+                element.traits |= MUTED
             else:
                 element.traits |= BLOCK_LEVEL
         elif _is_decoration(markup, element, parent, tokens, attributes):
@@ -81,7 +81,8 @@ def decide_display(markup: bytes, elements: Rows[Element], tokens: Rows[Token], 
             element.traits |= MUTED * (parent.within & LINK != 0 or parent.tag == BUTTON)
         if element.traits & IMAGE:
             may_have_formula |= (element.flags | parent.flags | elements[parent.parent].flags) & SHOWS_FORMULA != 0
-        if element.traits & CELL and elements[elements[parent.parent].parent].holds & HEADER_CELL:
+        is_later_cell = element.traits & (CELL | HEADER_CELL) == CELL and element.start_token > parent.start_token + 2
+        if is_later_cell and elements[elements[parent.parent].parent].holds & HEADER_CELL:
             _name_icon(markup, element, elements, tokens, attributes)
 
         zones = IN_DROPPED if element.flags & DROP else IN_KEPT if element.flags & KEEP else parent.zones
@@ -129,7 +130,7 @@ def _has_only(markup: bytes, element: Element, tokens: Rows[Token], digits: bool
 @helper
 def _has_several_lines(markup: bytes, element: Element, tokens: Rows[Token]) -> bool:
     start, end = tokens[element.start_token].end, tokens[element.end_token].start
-    for position in range(start + 1, min(end - 1, start + _MOST_SEARCHED)):  # noqa: SIM110 (numba has no `any`)
+    for position in range(start + 1, min(end - 1, start + _MOST_SEARCHED)):
         if markup[position] == NEW_LINE:
             return True
     return False

@@ -4,11 +4,12 @@ In that markup every element but a void one has its end tag, and `<` starts a ta
 comments. Nothing here trusts that: a crafted page can at worst be misread.
 """
 
+from pagebeam.html.numbering import read_number
 from pagebeam.limits import MAX_DEPTH
 from pagebeam.page.kernels.builtins import find_byte
 from pagebeam.page.kernels.registry import inlined, kernel
 from pagebeam.page.kernels.rows import NONE, Ints, Rows
-from pagebeam.page.scan.attributes import DROP, KEEP, SHADOW_ROOT_MODE, read_flags, value_of
+from pagebeam.page.scan.attributes import DROP, KEEP, MOVED, SHADOW_ROOT_MODE, read_flags, value_of
 from pagebeam.page.scan.keys import is_letter, look_up
 from pagebeam.page.scan.syntax import (
     GREATER,
@@ -39,6 +40,8 @@ from pagebeam.page.scan.traits import (
 @kernel
 def read_elements(
     markup: bytes,
+    position: int,
+    moved: int,
     scripting: bool,
     selected: bool,
     elements: Rows[Element],
@@ -46,17 +49,19 @@ def read_elements(
     attributes: Rows[Attribute],
     declarations: Rows[Declaration],
     words: Ints,
-) -> tuple[int, int, int]:
-    """Fill the tables, and return the numbers of elements, tokens and declarations; NONE if the page is too deep.
+) -> tuple[int, int, int, int]:
+    """Fill the tables. Return the numbers of elements (NONE if they nest too deep), of tokens, of declarations, and of
+    bytes in the elements' attributes.
 
+    lexbor's markup starts at `position`, after the values of the first attributes, which `trim` has `moved` aside.
     `scripting` is as the page was parsed. `selected` says that the user's selectors have marked it.
     This hot loop is long and flat on purpose.
     """
-    element_count = token_count = attribute_count = declaration_count = word_count = tag_count = 0
+    element_count = token_count = declaration_count = word_count = tag_count = attribute_bytes = 0
+    attribute_count = moved
     current = NONE  # the innermost open element
     depth = 0  # counts unseen elements too
     unseen_from = inert_from = 0  # the depth of the outermost open unseen element, and template or drawing; else 0
-    position = 0
     while position < len(markup):
         is_seen = current != NONE and not unseen_from
         start = position
@@ -97,24 +102,30 @@ def read_elements(
         while has_attribute:
             found = attributes[attribute_count]
             found.name, found.start, found.end, position = read_attribute(markup, position)
-            attribute_count += 1
+            attribute_count = min(attribute_count + 1, len(attributes) - 1)  # only misread markup has more
             has_attribute, position = next_attribute(markup, position)
+        end_attribute = attribute_count
+        if end_attribute > first_attribute and attributes[first_attribute].name == MOVED:
+            number = read_number(markup, attributes[first_attribute].start, attributes[first_attribute].end, moved)
+            if number < moved and attributes[number].name == 0:
+                attribute_count = first_attribute
+                first_attribute, end_attribute = attributes[number].start, attributes[number].end
         content = position = min(position + 1, len(markup))
-        if tag == TEMPLATE and value_of(attributes, first_attribute, attribute_count, SHADOW_ROOT_MODE)[0] != NONE:
+        if tag == TEMPLATE and value_of(attributes, first_attribute, end_attribute, SHADOW_ROOT_MODE)[0] != NONE:
             traits = 0  # a browser shows this one
         if traits & RAW_TEXT:
             position = find_end_tag(markup, content, tag)
         if depth >= MAX_DEPTH:
-            return NONE, NONE, NONE
+            return NONE, 0, 0, 0
         if not traits & VOID:
             depth += 1
 
         if traits & DECLARATION and not inert_from:
             declaration = declarations[declaration_count]
             declaration.tag, declaration.start, declaration.end = tag, content, position
-            declaration.first_attribute, declaration.end_attribute = first_attribute, attribute_count
+            declaration.first_attribute, declaration.end_attribute = first_attribute, end_attribute
             declaration_count += 1
-        if traits and not inert_from and (tag == TEMPLATE or tag == SVG):  # noqa: SIM109
+        if traits and not inert_from and (tag == TEMPLATE or tag == SVG):
             inert_from = depth
         is_body = tag == BODY and element_count == 0 and not unseen_from
         if traits & UNSEEN and not traits & VOID and not unseen_from:
@@ -125,7 +136,9 @@ def read_elements(
         index = element_count
         element = elements[index]
         element.tag, element.traits, element.start_token = tag, traits, token_count
-        element.first_attribute, element.end_attribute = first_attribute, attribute_count
+        element.first_attribute, element.end_attribute = first_attribute, end_attribute
+        if end_attribute > first_attribute:
+            attribute_bytes += attributes[end_attribute - 1].end - attributes[first_attribute].start
         element.first_word = element.end_word = word_count
         if not is_body:
             element.parent, element.depth, element.within = (
@@ -156,7 +169,7 @@ def read_elements(
         _fill_token(tokens[token_count], END, current, len(markup), len(markup), tag_count, element_count)
         _close(elements, current, token_count)
         current, token_count = elements[current].parent if current else NONE, token_count + 1
-    return element_count, token_count, declaration_count
+    return element_count, token_count, declaration_count, attribute_bytes
 
 
 @inlined

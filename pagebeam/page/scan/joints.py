@@ -10,7 +10,8 @@ from pagebeam.page.scan.tables import Element, Token
 from pagebeam.page.scan.traits import CODE, LINK, RAISED_OR_LOWERED, STRUCK, SUP
 
 _LOWER_A, _COLON, _DOLLAR, _FIRST_WIDE = b"a:$\x80"
-_CURRENCY_LEADS = tuple(sign.encode()[0] for sign in "£€")
+_POUND, _EURO = (int.from_bytes(sign.encode()) for sign in "£€")
+_PUNCTUATION_PAGES = tuple(int.from_bytes(sign.encode()[:-1]) for sign in "«’。，")  # all but the last byte
 _MARKS_BEFORE, _MARKS_AFTER = (tuple(int.from_bytes(marks[side].encode()) for marks in MARKS) for side in (0, 1))
 
 for _policy in (is_digit, subscript_form, superscript_form):
@@ -19,12 +20,14 @@ for _policy in (is_digit, subscript_form, superscript_form):
 
 @helper
 def stand_apart(closed: Element, opened: Element, has_closed: bool, has_opened: bool, left: int, right: int) -> bool:
-    """Return whether a space belongs between two bytes that only tags part: end tags up to `closed`, and then start
-    tags from `opened` on. Style sheets set such neighbours apart, and we read none.
+    """Return whether a space belongs between a byte and a character that only tags part: end tags up to `closed`,
+    and then start tags from `opened` on. Style sheets set such neighbours apart, and we read none.
     """
     is_word_left = is_letter(left) or is_digit(left) or left >= _FIRST_WIDE
-    is_value_right = is_digit(right) or right == _DOLLAR or (has_opened and right in _CURRENCY_LEADS)
-    is_word_right = is_letter(right) or is_value_right or right >= _FIRST_WIDE
+    is_value_right = is_digit(right) or right == _DOLLAR or right == _POUND or right == _EURO
+    is_word_right = (
+        is_letter(right) or is_value_right or (right >= _FIRST_WIDE and right >> 8 not in _PUNCTUATION_PAGES)
+    )
     if not is_word_right:
         return False
     if (has_closed and closed.flags & APART) or (has_opened and opened.flags & APART and is_word_left):

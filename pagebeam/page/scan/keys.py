@@ -83,7 +83,7 @@ def find_word(data: bytes, start: int, end: int, table: Ints) -> int:
 
 def empty_table(most_keys: int) -> Ints:
     """Return a hash table with room for this many keys, none of which may be 0."""
-    return ints(4 << most_keys.bit_length())
+    return ints(2 << (2 * most_keys).bit_length())
 
 
 def table_of(values: Mapping[int, int]) -> Ints:

@@ -1,9 +1,7 @@
 """The pieces of HTML's syntax that both the source and lexbor's markup are read with."""
 
-import numpy as np
-
-from pagebeam.page.kernels.builtins import find_byte, find_pair
-from pagebeam.page.kernels.registry import helper, inlined
+from pagebeam.page.kernels.builtins import NO_BYTE, count_bytes, find_byte, find_pair
+from pagebeam.page.kernels.registry import helper, inlined, kernel
 from pagebeam.page.scan.keys import EMPTY_KEY, extended
 
 LESS, GREATER, SLASH, EQUALS, BANG, QUESTION, DASH, DOUBLE_QUOTE, SINGLE_QUOTE = b"<>/=!?-\"'"
@@ -21,12 +19,15 @@ _ENDS_TAG_NAME = _SPACES | _byte_set(b"/>")
 _ENDS_ATTRIBUTE_NAME = _ENDS_TAG_NAME | _byte_set(b"=")
 
 
-def count_tags(markup: bytes) -> tuple[int, int]:
-    """Return the most start tags and end tags that some markup can have."""
-    data = np.frombuffer(markup, np.uint8)
-    opens_tag = data == LESS
-    end_tags = int(np.count_nonzero(opens_tag[:-1] & (data[1:] == SLASH)))
-    return int(np.count_nonzero(opens_tag)) - end_tags, end_tags
+def count_tags(markup: bytes) -> tuple[int, int, int]:
+    """Return the most start tags, end tags and attributes with a value that some markup can have."""
+    opens, end_tags, attributes = _count_marks(markup)
+    return opens - end_tags, end_tags, attributes
+
+
+@kernel
+def _count_marks(markup: bytes) -> tuple[int, int, int]:
+    return count_bytes(markup, LESS, NO_BYTE), count_bytes(markup, LESS, SLASH), count_bytes(markup, EQUALS, NO_BYTE)
 
 
 @inlined
@@ -45,6 +46,12 @@ def _skip(data: bytes, position: int, byte_set: int) -> int:
     while position < len(data) and _is_among(data[position], byte_set):
         position += 1
     return position
+
+
+@inlined
+def skip_spaces(data: bytes, position: int) -> int:
+    """Return the first position from this one on that has no white space."""
+    return _skip(data, position, _SPACES)
 
 
 @inlined
@@ -77,7 +84,7 @@ def read_attribute(data: bytes, position: int) -> tuple[int, int, int, int]:
         return name, name_end, name_end, name_end
     start = _skip(data, position + 1, _SPACES)
     quote = byte_at(data, start)
-    if quote == DOUBLE_QUOTE or quote == SINGLE_QUOTE:  # noqa: SIM109 (numba makes a loop of `in`)
+    if quote == DOUBLE_QUOTE or quote == SINGLE_QUOTE:
         end = find_byte(data, quote, start + 1)
         return name, start + 1, end, min(end + 1, len(data))
     end = start

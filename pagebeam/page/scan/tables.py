@@ -128,10 +128,13 @@ class Block:
     is_hidden: bool
     is_outside: bool  # in a menu, footer or sidebar by a tag or a role, whatever that holds
     is_certain: bool  # chrome by a tag or a role
-    is_likely: bool  # chrome by a class or an id
+    is_likely: bool  # chrome by a class or an id, or by a tag that often holds text
+    is_tagged: bool  # the latter
+    shows_price: bool
     is_kept: bool  # by the user's selectors
     is_dropped: bool
     is_scored: bool  # the model sees it
+    first_alike: int  # the first of those that stands in a like place
     leaves_before: int  # how many blocks before it the model sees
     in_content: bool
     score: float

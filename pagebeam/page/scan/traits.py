@@ -15,8 +15,11 @@ COMMON, MENU, MENU_ENTRY, SECTION, OWNS_HEADER, STRUCTURE, DECORATION = (1 << bi
 TERM, HEADER_CELL, RAISED_OR_LOWERED = (1 << bit for bit in range(35, 38))
 # MathML, or an image that may show a formula; an icon that is all of its cell.
 FORMULA, NAMED_ICON = 1 << 38, 1 << 39
+DEFINITION, CONTROL = 1 << 40, 1 << 41
+ALWAYS_BLOCK = 1 << 42  # block-level, and the parser never ignores its start tag
 
 _BLOCK_LEVEL = tags.PARAGRAPH_LEVEL | tags.LINE_LEVEL | tags.CELLS
+_TABLE_PARTS = tags.CELLS | {"tr", "thead", "tbody", "tfoot"}
 _SHOWN_VOID = {"br", "hr", "img"}
 _COMMON_INLINE = {"a", "span", "time", "font", "small", "label", "button", "picture"}
 _TAGS = {
@@ -29,6 +32,7 @@ _TAGS = {
     UNSEEN: (tags.DROPPED | tags.VOID) - _SHOWN_VOID,
     DECLARATION: {"html", "title", "base", "meta", "link", "script", "noscript"},
     BLOCK_LEVEL: _BLOCK_LEVEL,
+    ALWAYS_BLOCK: _BLOCK_LEVEL - _TABLE_PARTS - {"html", "body", "form", "caption"},
     PREFORMATTED: tags.PREFORMATTED,
     HEADING: tags.HEADINGS,
     TITLE: {"h1"},
@@ -38,7 +42,7 @@ _TAGS = {
     TABLE: {"table"},
     ROW: {"tr"},
     CELL: tags.CELLS,
-    TABLE_PART: tags.CELLS | {"tr", "thead", "tbody", "tfoot"},
+    TABLE_PART: _TABLE_PARTS,
     ANCHOR: {"a"},
     IMAGE: {"img"},
     BOLD: tags.BOLD,
@@ -48,6 +52,8 @@ _TAGS = {
     # The name of any other tag, such as `site-menu`, is read like a class.
     COMMON: _BLOCK_LEVEL | _SHOWN_VOID | _COMMON_INLINE | tags.BOLD | tags.ITALIC | tags.CODE,
     TERM: {"dt", "summary"},
+    DEFINITION: {"dd"},
+    CONTROL: {"button", "label"},
     HEADER_CELL: {"th"},
     RAISED_OR_LOWERED: {"sup", "sub"},
     FORMULA: {"math"},

@@ -20,7 +20,7 @@ _MOST_SEARCHED = 100  # elements inside a heading
 def read_headings(scan: Scan) -> Columns[Heading]:
     """Return the headings of a page whose content has been written. One with nothing to show is left out."""
     headings = (scan.elements.array["traits"] & HEADING).nonzero()[0]
-    room = len(scan.markup) + len(headings)
+    room = 2 * scan.room
     labels, anchors, numbers = buffer(room + len(scan.text)), buffer(2 * room), np.empty((2, len(headings)), np.int64)
     tables = scan.elements, scan.tokens, scan.attributes, scan.blocks
     count, label_size, anchor_size = _write_headings(

@@ -20,7 +20,7 @@ _PART, _TERM, _TABLE = range(3)
 def read_spans(scan: Scan, content_size: int) -> Columns[Span]:
     """Return the spans of a page whose content has been written, and has so many code points."""
     offsets, numbers = np.empty(len(scan.blocks) + 1, np.int64), np.empty((len(scan.elements), 4), np.int64)
-    offsets[-1], anchors = content_size, buffer(2 * len(scan.markup))
+    offsets[-1], anchors = content_size, buffer(2 * scan.room)
     tables = scan.elements, scan.tokens, scan.attributes, scan.blocks, scan.containers
     count, size = _write_spans(scan.markup, *tables, offsets, numbers, anchors)
     kinds, starts, bodies, ends = numbers[:count].T.copy()

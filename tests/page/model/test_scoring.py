@@ -67,7 +67,7 @@ def test_weights_are_small_plain_arrays():
 
 def test_other_weights_are_used(tmp_path):
     with np.load(SHIPPED) as shipped:
-        np.savez(tmp_path / "unsure.npz", **{**shipped, "verdict1": 0 * shipped["verdict1"]})
+        np.savez(tmp_path / "unsure.npz", **{**shipped, "content1": 0 * shipped["content1"]})
     assert set(scores(parse_page(unnamed(""), extras=["blocks"], weights=str(tmp_path / "unsure.npz")))) == {0.5}
 
 
@@ -81,7 +81,13 @@ def test_a_file_that_holds_no_weights_is_named(tmp_path, name):
         parse_page("<p>Tides", weights=str(tmp_path / name))
 
 
-@pytest.mark.parametrize("copies", [900, 1500])
+@pytest.mark.parametrize("copies", [900, 3000])
 def test_a_very_long_page_loses_none_of_its_text(copies):
     texts = [f"{n}. {text}" for n, text in enumerate(STORY * copies)]
     assert parse_page(f"<nav>{LINKS}</nav>{paragraphs(texts)}").content == "\n\n".join(texts)
+
+
+def test_a_clear_article_has_more_confidence_than_a_page_of_links():
+    clear, links = parse_page(unnamed(paragraphs(STORY * 3))), parse_page(unnamed(""))
+    assert 0 <= links.confidence < clear.confidence <= 1
+    assert parse_page(unnamed(paragraphs(STORY)), chrome="rules").confidence is None
