@@ -12,6 +12,7 @@ from pagebeam.html.limits.prescan import checked
 from pagebeam.page.fallbacks import text_is_in_noscript, without_frames
 from pagebeam.page.mail.regions import mark_tree
 from pagebeam.page.scan.declarations import Declarations, read_declarations
+from pagebeam.page.scan.folding import Folded, fold, unfold
 from pagebeam.page.scan.scan import Scan
 from pagebeam.page.scan.traits import RAW_TEXT
 from pagebeam.page.scan.trim import NOTHING_MOVED, trim
@@ -73,6 +74,7 @@ class _Parsed:
     ) -> None:
         self.scripting, self.trimmed = scripting, trimmed
         self._images, self._selected, self._moved = images, selectors.overrule, NOTHING_MOVED
+        self._folded: Folded | None = None
         document = Document(source, xhtml=xhtml, scripting=scripting, prepare=self._trim if trimmed else checked)
         self.fields = selectors.fields(document)
         if document.tree.body is None or document.tree.body.parent is None:  # a frameset has taken its place
@@ -87,12 +89,16 @@ class _Parsed:
 
     def read(self) -> None:
         """Scan the tree as it is now."""
-        self.scan = Scan((self.root.html or "").encode(), self.scripting, self._selected, self._moved)
+        written = (self.root.html or "").encode()
+        self.scan = Scan(
+            unfold(written, self._folded) if self._folded else written, self.scripting, self._selected, self._moved
+        )
         self.declarations = read_declarations(self.scan)
 
     def _trim(self, markup: bytes, scripting: bool) -> bytes:
-        markup, self._moved = trim(markup, scripting, self._images)
-        return markup
+        markup, self._moved, is_all_read = trim(markup, scripting, self._images)
+        self._folded = fold(markup) if is_all_read and scripting else None
+        return self._folded.markup if self._folded else markup
 
 
 def _close_plaintext(root: LexborNode) -> bool:

@@ -34,6 +34,18 @@ def make_soup(random, tags=f"{SHOWN} {UNSEEN}", names=NAMES + HIDING, odd=ODD, m
     return "".join(parts)
 
 
+def make_nest(random, depth=5):
+    """Return markup that mostly nests properly, also where HTML forbids it."""
+    parts = []
+    for _ in range(random.randrange(4)):
+        tag = random.choice((SHOWN if random.random() < 0.9 else UNSEEN).split())
+        inner = make_nest(random, depth - 1) if depth else ""
+        end = f"</{tag}>" if random.random() < 0.95 else ""
+        element = f"<{tag}{' href=y' * (tag == 'a')}{random.choice(NAMES + HIDING[:4])}>{inner}{end}"
+        parts += random.choices((element, f"w{random.randrange(1000)}. tide ", random.choice(ODD[:-2])), (6, 3, 1))
+    return "".join(parts)
+
+
 def words(text):
     return re.findall(r"w\d+\.", text or "")
 

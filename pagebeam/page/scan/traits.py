@@ -16,10 +16,13 @@ TERM, HEADER_CELL, RAISED_OR_LOWERED = (1 << bit for bit in range(35, 38))
 # MathML, or an image that may show a formula; an icon that is all of its cell.
 FORMULA, NAMED_ICON = 1 << 38, 1 << 39
 DEFINITION, CONTROL = 1 << 40, 1 << 41
+PARSED_SPECIALLY = 1 << 43  # the parser may move, close or ignore it, or what is around it, even if it nests properly
 ALWAYS_BLOCK = 1 << 42  # block-level, and the parser never ignores its start tag
 
 _BLOCK_LEVEL = tags.PARAGRAPH_LEVEL | tags.LINE_LEVEL | tags.CELLS
 _TABLE_PARTS = tags.CELLS | {"tr", "thead", "tbody", "tfoot"}
+_OTHER_SPECIAL = """html head body frameset frame table caption col colgroup form legend select option optgroup template
+    svg math image nobr applet marquee object input keygen textarea rb rp rt rtc"""
 _SHOWN_VOID = {"br", "hr", "img"}
 _COMMON_INLINE = {"a", "span", "time", "font", "small", "label", "button", "picture"}
 _TAGS = {
@@ -33,6 +36,7 @@ _TAGS = {
     DECLARATION: {"html", "title", "base", "meta", "link", "script", "noscript"},
     BLOCK_LEVEL: _BLOCK_LEVEL,
     ALWAYS_BLOCK: _BLOCK_LEVEL - _TABLE_PARTS - {"html", "body", "form", "caption"},
+    PARSED_SPECIALLY: _TABLE_PARTS | tags.PREFORMATTED | set(_OTHER_SPECIAL.split()),
     PREFORMATTED: tags.PREFORMATTED,
     HEADING: tags.HEADINGS,
     TITLE: {"h1"},

@@ -74,10 +74,10 @@ class Moved(NamedTuple):
 NOTHING_MOVED = Moved(ints(0), b"")
 
 
-def trim(source: bytes, scripting: bool, images: bool = False) -> tuple[bytes, Moved]:
-    """Return the markup for lexbor, and the attributes. Raise `LimitError` if that markup would stall the parser.
+def trim(source: bytes, scripting: bool, images: bool = False) -> tuple[bytes, Moved, bool]:
+    """Return the markup, the attributes, and whether all was read. Raise `LimitError` if it would stall the parser.
 
-    >>> markup, moved = trim(b'<p data-x=1 class=tide>Noon <!-- b --><script>c()</script>', scripting=True)
+    >>> markup, moved, _ = trim(b'<p data-x=1 class=tide>Noon <!-- b --><script>c()</script>', scripting=True)
     >>> markup, moved.values
     (b'<p pb-at=0>Noon ', b'tide"')
     """
@@ -89,7 +89,7 @@ def trim(source: bytes, scripting: bool, images: bool = False) -> tuple[bytes, M
     markup = out[:size].tobytes()
     if not 0 <= tags <= FEW_TAGS or tags * most_open > MAX_REOPENED:
         check_shape(markup, scripting)
-    return markup, Moved(table[: filled[0]], values[: filled[1]].tobytes())
+    return markup, Moved(table[: filled[0]], values[: filled[1]].tobytes()), tags != NONE
 
 
 @kernel
