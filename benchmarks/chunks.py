@@ -6,6 +6,7 @@ from functools import partial
 
 from timing import cpu_seconds, print_table
 
+from pagebeam import compile_ahead
 from pagebeam.archives.reading import Reading
 from pagebeam.archives.record import Record
 from pagebeam.job.extractor import Extractor
@@ -31,6 +32,7 @@ def write(pages: list[Parsed], settings: Settings) -> None:
 
 
 def main(inputs: list[str]) -> None:
+    compile_ahead()
     records = [item for file in list_inputs(inputs) for item in Reading(file) if isinstance(item, Record)]
     records = records[:: len(records) // MOST_PAGES + 1]
     pages = parse(records)

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import can_ada
+import pagesift
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pycld2
@@ -69,7 +70,16 @@ def by_trafilatura(html: str) -> Extracted:
     )
 
 
-PEERS = {"Resiliparse": by_resiliparse, "turbohtml": by_turbohtml, "trafilatura": by_trafilatura}
+def by_pagesift(html: str) -> Extracted:
+    return Extracted((pagesift.convert(html, only_main_content=True).markdown, *[None] * 4), [], [])
+
+
+PEERS = {
+    "Resiliparse": by_resiliparse,
+    "turbohtml": by_turbohtml,
+    "pagesift": by_pagesift,
+    "trafilatura": by_trafilatura,
+}
 
 
 def responses(path: str) -> Iterator[tuple[str, str, str]]:

@@ -1,12 +1,15 @@
 """What each option, kind of page and way in costs: `python benchmarks/ways_in.py CORPORA`."""
 
 import argparse
+import os
 import random
 import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from resiliparse.extract.html2text import extract_plain_text
+from resiliparse.parse.encoding import bytes_to_str
 from timing import cpu_seconds, print_table, run_python
 
 import pagebeam
@@ -25,14 +28,14 @@ OPTIONS = {
 }
 
 
-def together(pages: Pages, **options: object) -> None:
-    for _ in pagebeam.parse_pages(pages, **options):
-        pass
-
-
-def alone(pages: Pages) -> None:
+def parse_each(pages: Pages, **options: object) -> None:
     for body, url in pages:
-        pagebeam.parse_page(body, url)
+        pagebeam.parse_page(body, url, **options)
+
+
+def by_resiliparse(pages: Pages) -> None:
+    for body, _ in pages:
+        extract_plain_text(bytes_to_str(body), main_content=True)
 
 
 def kinds_of_page(pages: Pages) -> dict[str, Pages]:
@@ -59,9 +62,9 @@ def library(corpora: Path) -> None:
     pages = [(record.body, record.url) for record in records if isinstance(record, pagebeam.Record)]
     sample = random.Random(0).sample(pages, min(SAMPLE, len(pages)))
     jobs: dict[str, tuple[Callable[..., None], Pages]] = {
-        **{f"`parse_pages`, {name}": (partial(together, **options), sample) for name, options in OPTIONS.items()},
-        "`parse_page`, one by one": (alone, sample),
-        **{name: (together, some) for name, some in kinds_of_page(pages).items() if some},
+        **{f"`parse_page`, {name}": (partial(parse_each, **options), sample) for name, options in OPTIONS.items()},
+        "Resiliparse's main text": (by_resiliparse, sample),
+        **{name: (parse_each, some) for name, some in kinds_of_page(pages).items() if some},
     }
     seconds = cpu_seconds({name: partial(job, some) for name, (job, some) in jobs.items()})
     rows = [
@@ -85,8 +88,22 @@ def start_up() -> None:
     print_table(("", "seconds"), rows)
 
 
+def first_job(corpora: Path) -> None:
+    """Print how much longer a job takes that has to compile."""
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["NUMBA_CACHE_DIR"] = scratch
+        job = ["-m", "pagebeam", "run", corpora, "--overwrite", "-o", Path(scratch, "out")]
+        first, second = run_python(*job), run_python(*job)
+    print_table(
+        ("", "seconds", "largest process, MB"),
+        [("the first job", first.seconds, first.memory), ("the next", second.seconds, second.memory)],
+    )
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
+    pagebeam.compile_ahead()
     library(parser.parse_args().corpora)
     start_up()
+    first_job(parser.parse_args().corpora)

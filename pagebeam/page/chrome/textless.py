@@ -6,6 +6,8 @@ from pagebeam.page.kernels.rows import Rows
 from pagebeam.page.scan.display import IN_DROPPED, IN_KEPT
 from pagebeam.page.scan.tables import Block, Element, Token
 
+_FAR = 16  # tags
+
 
 @helper
 def is_among_content(element: Element, tokens: Rows[Token], blocks: Rows[Block], rules_apply: bool) -> bool:
@@ -19,12 +21,14 @@ def is_among_content(element: Element, tokens: Rows[Token], blocks: Rows[Block],
         return blocks[after].in_content
     if not rules_apply or element.zones & (IN_CERTAIN | IN_LIKELY):
         return not rules_apply
-    if before < 0 or after == len(blocks):
-        return len(blocks) == 0 or blocks[max(before, 0)].in_content
+    if not len(blocks):
+        return True
 
     tags_before = tokens[element.start_token].tags_before
-    behind = tags_before - tokens[blocks[before].end_token].tags_before
-    ahead = tokens[blocks[after].start_token].tags_before - tags_before
+    behind = tags_before - tokens[blocks[before].end_token].tags_before if before >= 0 else _FAR
+    ahead = tokens[blocks[after].start_token].tags_before - tags_before if after < len(blocks) else _FAR
+    if before < 0 or after == len(blocks):  # before all text or after it, where rows of logos and buttons stand
+        return min(behind, ahead) < _FAR and blocks[max(before, 0)].in_content
     nearer, farther = blocks[before if behind < ahead else after], blocks[after if behind < ahead else before]
     has_own_reason = nearer.is_hidden or nearer.is_certain or nearer.is_likely or nearer.is_dropped
     return nearer.in_content or (has_own_reason and farther.in_content)

@@ -12,6 +12,7 @@ from numpy import uint64 as unsigned
 from pagebeam.page.kernels import builtins
 from pagebeam.page.kernels.rows import Buffer, Matrix
 
+_VECTOR = 64  # bytes
 _STRETCH = 256  # bytes that are tested for a pair at once
 _AMPERSAND, _SPACE = b"& "
 
@@ -47,18 +48,25 @@ def find_pair(data: Buffer, first: int, second: int, start: int, end: int) -> in
 
 
 def has_escape(data: Buffer, start: int, end: int) -> bool:
-    found = False
-    for position in range(max(start, 0), min(end, len(data))):
-        found |= (data[unsigned(position)] == np.uint8(_AMPERSAND)) | (data[unsigned(position)] < np.uint8(_SPACE))
+    found, count = False, np.int32(min(end, len(data)) - start)
+    for offset in range(_in_whole_vectors(count, len(data) - start) if start >= 0 else 0):
+        byte = data[unsigned(start + offset)]
+        found |= ((byte == np.uint8(_AMPERSAND)) | (byte < np.uint8(_SPACE))) & (np.int32(offset) < count)
     return found
 
 
 def append(out: Buffer, size: int, data: Buffer, start: int, end: int) -> int:
     if not (0 <= start <= end <= len(data) and 0 <= size <= len(out) - (end - start)):
         raise IndexError("a copy is out of bounds")
-    for offset in range(end - start):
+    for offset in range(_in_whole_vectors(end - start, min(len(data) - start, len(out) - size))):
         out[unsigned(size + offset)] = data[unsigned(start + offset)]
     return size + end - start
+
+
+def _in_whole_vectors(count: Any, room: int) -> int:
+    """Return a count rounded up if there is room: a few bytes more cost less than a loop of uncertain length."""
+    rounded: int = count + _VECTOR - 1 & -_VECTOR
+    return rounded if rounded <= room else count + 0
 
 
 def count_characters(data: Buffer, start: int, end: int) -> int:
@@ -94,6 +102,7 @@ def add_product(
 
 # Each operation, its loop, and numba's options. Sums of products are exact, so their order is free.
 LOOPS: list[tuple[Callable[..., Any], Callable[..., Any], dict[str, bool]]] = [
+    (_in_whole_vectors, _in_whole_vectors, {"forceinline": True}),
     (builtins.find_byte, find_byte, {"forceinline": True}),
     (builtins.find_pair, find_pair, {}),
     (builtins.count_bytes, count_bytes, {}),

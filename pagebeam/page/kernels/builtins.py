@@ -33,7 +33,10 @@ def has_escape(data: bytes, start: int, end: int) -> bool:
 
 
 def append(out: Buffer, size: int, data: bytes, start: int, end: int) -> int:
-    """Copy `data[start:end]` after the first `size` bytes of `out`, and return the new size."""
+    """Copy `data[start:end]` after the first `size` bytes of `out`, and return the new size.
+
+    What `out` holds past that size may be overwritten.
+    """
     out[size : size + end - start] = data[start:end]
     return size + end - start
 

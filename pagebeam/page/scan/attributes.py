@@ -40,7 +40,8 @@ QUALIFIER, NOTE = 1 << 18, 1 << 19
 # For `display`. An element is APART if a style sheet may hide it: its text is no part of the word beside it.
 FOR_SCREEN_READERS, ICON, TOOLTIP, APART, LINE_NUMBERS, CODE_LINE, KEEPS_LINES = (1 << bit for bit in range(20, 27))
 HAS_TOOLTIP, SHOWS_FORMULA, FOLDS, PRICE = (1 << bit for bit in range(27, 31))
-REPLIES, _ENDS_PHRASE = 1 << 31, 1 << 32  # the former names comments, and no reviews
+REPLIES = 1 << 31  # comments, and no reviews
+FOR_EYES_ONLY, _ENDS_PHRASE = 1 << 32, 1 << 33
 
 # By the words of a class, an id, a role, an itemprop or a custom tag.
 _WORD_FLAGS = {
@@ -106,6 +107,7 @@ _ATTRIBUTE_FLAGS = {
     TOOLTIP: "role=tooltip",
     KEEPS_LINES: "style=white-space:pre style=white-space:pre-wrap",
     FOLDS: "aria-expanded",
+    FOR_EYES_ONLY: "aria-hidden=true",
     KEEP: KEEP_ATTRIBUTE,
     DROP: DROP_ATTRIBUTE,
 }

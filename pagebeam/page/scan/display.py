@@ -7,6 +7,7 @@ from pagebeam.page.scan.attributes import (
     APART,
     ARIA_LABEL,
     DROP,
+    FOR_EYES_ONLY,
     FOR_SCREEN_READERS,
     HAS_TOOLTIP,
     HIDDEN,
@@ -78,7 +79,10 @@ def decide_display(markup: bytes, elements: Rows[Element], tokens: Rows[Token], 
             element.traits |= MUTED | DECORATION
         elif element.flags & FOR_SCREEN_READERS and not element.holds & BLOCK_LEVEL:
             element.flags |= APART
-            element.traits |= MUTED * (parent.within & LINK != 0 or parent.tag == BUTTON)
+            following = elements[min(tokens[element.end_token].elements_before, len(elements) - 1)]
+            has_twin = following.parent == element.parent and following.flags & (FOR_EYES_ONLY | ICON) == FOR_EYES_ONLY
+            is_said_twice = has_twin and following.source_size > 2 and following.start_token <= element.end_token + 2
+            element.traits |= MUTED * (parent.within & LINK != 0 or parent.tag == BUTTON or is_said_twice)
         if element.traits & IMAGE:
             may_have_formula |= (element.flags | parent.flags | elements[parent.parent].flags) & SHOWS_FORMULA != 0
         is_later_cell = element.traits & (CELL | HEADER_CELL) == CELL and element.start_token > parent.start_token + 2

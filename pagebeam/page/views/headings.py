@@ -10,7 +10,7 @@ from pagebeam.page.scan.blocks import heading_level
 from pagebeam.page.scan.scan import Scan
 from pagebeam.page.scan.tables import Attribute, Block, Element, Token
 from pagebeam.page.scan.text import append_decoded
-from pagebeam.page.scan.traits import ANCHOR, HEADING
+from pagebeam.page.scan.traits import ANCHOR, CONTROL, HEADING
 from pagebeam.page.values import Heading
 from pagebeam.page.views.labels import append_line, append_stand_in, block_at
 
@@ -96,6 +96,6 @@ def find_anchor(
 
 @helper
 def _anchor_of(element: Element, attributes: Rows[Attribute], name: int) -> tuple[int, int]:
-    if name == NAME and not element.traits & ANCHOR:
+    if element.traits & CONTROL or (name == NAME and not element.traits & ANCHOR):  # a control's id is for scripts
         return NONE, NONE
     return value_of(attributes, element.first_attribute, element.end_attribute, name)

@@ -11,7 +11,7 @@ from pagebeam.page.kernels.rows import Rows, buffer
 from pagebeam.page.scan.attributes import ALT, CLASS, FOR_IMAGES, STYLE_ATTRIBUTE, attribute
 from pagebeam.page.scan.scan import Scan
 from pagebeam.page.scan.tables import Block
-from pagebeam.page.scan.traits import ITEM, LIST, QUOTE
+from pagebeam.page.scan.traits import ITEM, LIST, NAMED_ICON, QUOTE
 from pagebeam.page.urls import Base
 from pagebeam.page.views.images import image_url
 from pagebeam.page.views.links import Links
@@ -26,28 +26,38 @@ def write_markdown(scan: Scan, links: Links, base: Base, rules_apply: bool, plai
     kept = (links.regions == CONTENT).nonzero()[0]
     found = zip(links.elements[kept].tolist(), [destination(links.urls[link]) for link in kept.tolist()], strict=True)
     link_ends = {element: f"]({target})" for element, target in found if target and not plain_links}
-    styles, pens, tokens = Rows(Style, len(scan.elements)), Rows(Pen, 1), len(scan.tokens)
+    styles = Rows(Style, len(scan.elements))
     styles.array["is_target"][list(link_ends)] = True
+    marked, lines, elements = _marked_lines(scan, styles, rules_apply)
+    literals = {index: link_ends.get(index) or _image(scan, index, base, plain_links) for index in elements}
+    if unwritten := [index for index, literal in literals.items() if not literal]:
+        # Without them, other characters stand side by side, and may need other escapes.
+        styles.array["is_left_out"][unwritten] = True
+        marked, lines, elements = _marked_lines(scan, styles, rules_apply)
+    texts = finish_line(marked, [literals[index] for index in elements]).split("\0")
+    writer = _Writer(scan)
+    for (block, container), text in zip(lines, texts, strict=False):
+        writer.add(block, container, text.strip(" "))
+    return writer.finish() or None
+
+
+def _marked_lines(scan: Scan, styles: Rows[Style], rules_apply: bool) -> tuple[str, list[list[int]], list[int]]:
+    """Return the marked text of all lines, the block and container of each, and the element of each literal."""
+    pens, tokens = Rows(Pen, 1), len(scan.tokens)
     out = buffer(len(scan.text) + 2 * MOST_MARKS * MARK_SIZE * tokens)
     lines, literals = np.empty((tokens, 2), np.int64), np.empty(2 * tokens, np.int64)
     count = write_lines(
         scan.text, scan.elements, scan.tokens, scan.blocks, styles, rules_apply, pens, out, lines, literals
     )
-
-    pen = pens[0]
-    elements = literals[: pen.literals].tolist()
-    written = [link_ends.get(element) or _image(scan, element, base, plain_links) for element in elements]
-    texts = finish_line(str(out[: pen.size].data, "utf-8", "surrogatepass"), written).split("\0")
-    writer = _Writer(scan)
-    for (block, container), text in zip(lines[:count].tolist(), texts, strict=False):
-        writer.add(block, container, text.strip(" "))
-    return writer.finish() or None
+    marked = str(out[: pens[0].size].data, "utf-8", "surrogatepass")
+    return marked, lines[:count].tolist(), literals[: pens[0].literals].tolist()
 
 
 def _image(scan: Scan, index: int, base: Base, is_plain: bool) -> str:
     element = scan.elements[index]
     target = None if is_plain else destination(image_url(scan, element, base) or "")
-    return image(collapse(scan.value(element, ALT) or ""), target)
+    is_written = target or is_plain or element.traits & NAMED_ICON
+    return image(collapse(scan.value(element, ALT) or ""), target) if is_written else ""
 
 
 class _Writer:

@@ -25,6 +25,7 @@ class Style:
     """The marks that are in force in an element."""
 
     is_target: bool  # a link that Markdown can have
+    is_left_out: bool  # an image that it cannot
     code: int  # the outermost element of inline code around it, or 0; its marks are always the innermost
     traits: int  # of all the marks
     innermost: int  # the element that set the last of them, or 0
@@ -82,7 +83,8 @@ def write_lines(
             continue
 
         if token.kind == START and (element.traits & IMAGE or element.tag == HR):
-            if not (is_in_block or is_among_content(element, tokens, blocks, rules_apply)):
+            is_kept = is_in_block or is_among_content(element, tokens, blocks, rules_apply)
+            if not is_kept or styles[token.element].is_left_out:
                 continue
             if not (is_in_block or in_images):
                 lines[count, 0], lines[count, 1] = RULE if element.tag == HR else IMAGES, element.container
