@@ -1,8 +1,8 @@
 """pagebeam against its peers, turn about, on labelled WARC files: `python benchmarks/race.py CORPORA`.
 
 Speed is CPU time for the whole job, start-up left out on both sides: for pagebeam, that of all its processes less that
-for one short page, which loads the compiled code too. Each side's best round counts. The shipped model has seen the usual corpora, so its F1 is read from
-the out-of-fold scores that `python -m training score` wrote.
+for one short page, which loads the compiled code too. Each side's best round counts. The shipped model has seen the
+usual corpora, so its F1 is read from the out-of-fold scores that `python -m training score` wrote.
 """
 
 import argparse

@@ -45,6 +45,7 @@ from pagebeam.page.scan.traits import (
     PREFORMATTED,
     RAW_TEXT,
     TRAITS,
+    UNSEEN,
     VOID,
 )
 
@@ -144,6 +145,9 @@ def _fold(
                     position, is_tidy = tag_end(markup, name_end)[0], False
             position += 1
             is_known = not traits & PARSED_SPECIALLY and position <= len(markup)
+
+            if traits & UNSEEN and open_formatting > known_formatting:
+                is_tidy = False  # a placeholder would reopen the formatting, and this tag may not
 
             counter = first_slot(tag, _COUNTERS)
             if is_end_tag:
