@@ -55,7 +55,7 @@ def test_markup_that_would_stall_the_parser_is_refused_before_the_parse(name):
         html.Document(markup)
     with pytest.raises(LimitError, match=reason):
         parse_page(markup, keep="main")
-    if name.startswith("attributes"):  # with no selector to read them, they are cut before the parse
+    if name in ("attributes", "attributes that hold >"):  # with no selector to read them, they are cut before the parse
         assert parse_page(markup + "<p>end").content.endswith("end")
     else:
         with pytest.raises(LimitError, match=reason):
