@@ -15,7 +15,7 @@ from pagebeam.page.scan.tables import Block
 GOOD_F1 = 0.7
 
 # For each of the `measures`, in their order.
-COEFFICIENTS = (3.872, 0.584, -4.203, -0.349, 0.317, 0.176, 0.597, 1.269, -0.295, -0.809, -0.705)
+COEFFICIENTS = (3.995, 0.59, -4.569, -0.362, 0.263, 0.176, 0.538, 1.263, -0.331, -0.838, -0.709)
 
 
 def measures(blocks: Rows[Block], kinds: Sequence[float]) -> list[float]:

@@ -22,6 +22,7 @@ ARTICLE, MANUAL, THREAD, PRODUCT = map(KINDS.index, ("article", "manual", "threa
 _LEAST_SCORE_IN_MANUAL = 0.02
 _LEAST_SCORE_OF_SIBLING, _LEAST_SCORE_OF_POST = 0.15, 0.02
 _LEAST_SCORE_OF_LEAD, _LEAST_LEAD, _LEAST_NAMED = 0.1, 30, 2
+_LEAST_ARTICLE = 120  # bytes of prose; under less, the comments are what the page is for
 _PRICE_BEFORE, _PRICE_AFTER = 4, 30  # blocks from the headline
 
 
@@ -52,12 +53,18 @@ def set_comments_aside(elements: Rows[Element], blocks: Rows[Block], headline: i
         if (element.flags | element.id_flags) & REPLIES and is_after_text and not element.within & PREFORMATTED:
             element.zones |= IN_REPLIES
             named += 1
-    if named >= _LEAST_NAMED and headline != NONE:
-        inherit(elements, IN_REPLIES)
-        for block in blocks:
-            if block.is_scored and is_in(block, elements, IN_REPLIES):
-                block.is_scored, block.score = False, 0.0
-                settle(block, False, COMMENT_ON_ARTICLE)
+    if named < _LEAST_NAMED or headline == NONE:
+        return
+    inherit(elements, IN_REPLIES)
+    article = 0
+    for index in range(lead, len(blocks)):
+        block = blocks[index]
+        if is_open(block) and block.score > _LEAST_SCORE_OF_LEAD and not is_in(block, elements, IN_REPLIES):
+            article += block.prose
+    for block in blocks:
+        if article >= _LEAST_ARTICLE and block.is_scored and is_in(block, elements, IN_REPLIES):
+            block.is_scored, block.score = False, 0.0
+            settle(block, False, COMMENT_ON_ARTICLE)
 
 
 @helper

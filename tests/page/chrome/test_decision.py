@@ -83,7 +83,7 @@ CASES = [
     (
         "set_comments_aside",
         "article",
-        f'<h1>0.9 Ferry</h1><p>0.4 {LONG[:60]}</p><div id="comments">'
+        f'<h1>0.9 Ferry</h1><p>0.4 {LONG[:130]}</p><div id="comments">'
         f'<div class="comment">{TEXT}<p>0.9 HERE</p></div></div>',
         (False, "comment under an article"),
     ),
@@ -120,3 +120,9 @@ def test_every_rule_has_a_case():
 def test_a_case_fails_without_the_rule(rule):
     with uncompiled(), mock.patch.object(decision, rule, return_value=0):
         assert any(verdict(kind, markup) != wanted for _, kind, markup, wanted in CASES)
+
+
+def test_comments_under_no_more_than_a_line_are_the_content():
+    comments = f'<div id="comments"><div class="comment">{TEXT}<p>0.9 HERE</p></div></div>'
+    in_content, _ = verdict("article", f"<h1>0.9 Ferry</h1><p>0.4 {LONG[:60]}</p>{comments}")
+    assert in_content
