@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 from resiliparse.extract.html2text import extract_plain_text
 from resiliparse.parse.encoding import bytes_to_str
@@ -90,8 +91,7 @@ def start_up() -> None:
 
 def first_job(corpora: Path) -> None:
     """Print how much longer a job takes that has to compile."""
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["NUMBA_CACHE_DIR"] = scratch
+    with tempfile.TemporaryDirectory() as scratch, patch.dict(os.environ, NUMBA_CACHE_DIR=scratch):
         job = ["-m", "pagebeam", "run", corpora, "--overwrite", "-o", Path(scratch, "out")]
         first, second = run_python(*job), run_python(*job)
     print_table(
@@ -103,7 +103,8 @@ def first_job(corpora: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
+    corpora = parser.parse_args().corpora
+    first_job(corpora)  # while this process is small: a child's peak memory starts at its parent's
     pagebeam.compile_ahead()
-    library(parser.parse_args().corpora)
+    library(corpora)
     start_up()
-    first_job(parser.parse_args().corpora)
