@@ -54,7 +54,7 @@ WITH answers AS (  -- pages from Parquet, JSON Lines or WET files have no fetch
         USING (payload_digest) WHERE l.record_type = 'revisit'
     ) GROUP BY url
 )
-SELECT url, fetched_at, status,
+SELECT url, fetched_at, status, robots,
        CASE WHEN status < 300 THEN coalesce(latest.page_id, revisited.page_id) END AS page_id,
        CASE WHEN status BETWEEN 300 AND 399 THEN split_part(location, '#', 1) END AS location
 FROM latest LEFT JOIN revisited USING (url);
@@ -74,7 +74,7 @@ SELECT url, arg_max(hops, len(hops)) AS hops, arg_max(hops[-1], len(hops)) AS ta
 PASSAGES = """
 WITH held AS (  -- each page at the URL that holds it now, which after a revisit can be another than its own
     SELECT pages.* REPLACE (
-        holdings.url AS url, holdings.fetched_at AS fetched_at,
+        holdings.url AS url, holdings.fetched_at AS fetched_at, list_concat(pages.robots, holdings.robots) AS robots,
         coalesce(nullif(canonical_url, pages.url), holdings.url) AS canonical_url
     ) FROM holdings JOIN pages USING (page_id)
     UNION ALL FROM pages WHERE url IS NULL

@@ -15,6 +15,7 @@ class Fetch(NamedTuple):
 
     `content_type` is the declared media type, in lower case and without parameters. `location` is the absolute URL
     that the Location header names. `payload_digest` is the record's WARC-Payload-Digest, as it is written.
+    `robots_headers` has the values of the X-Robots-Tag headers.
     """
 
     url: str | None
@@ -27,6 +28,7 @@ class Fetch(NamedTuple):
     source: str
     offset: int | None
     length: int | None
+    robots_headers: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

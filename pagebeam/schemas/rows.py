@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pagebeam.archives.record import Failure, Fetch, Record
 from pagebeam.page.chunks import CHUNK_SIZE, Chunk, chunks_of
+from pagebeam.page.metadata.directives import robots_rules
 from pagebeam.page.values import Page
 
 if TYPE_CHECKING:
@@ -39,6 +40,11 @@ class FetchRow(NamedTuple):
     def page_id(self) -> str | None:
         """The id of the page."""
         return self.page_row.page_id if self.page_row else None
+
+    @property
+    def robots(self) -> list[str]:
+        """The directives of the fetch's own headers."""
+        return robots_rules(self.fetch.robots_headers)
 
     @property
     def host(self) -> str | None:

@@ -245,6 +245,13 @@ FETCHES = Table(
         Column("content_type", "string", "The declared media type, in lower case, without parameters.", repeats=True),
         Column("location", "string", "Where a redirect leads. Always absolute."),
         Column("payload_digest", "string", "The WARC-Payload-Digest, by which a revisit names what it repeats."),
+        Column(
+            "robots",
+            "strings",
+            "The directives of its `X-Robots-Tag`, which for a revisit may differ from those of the page.",
+            repeats=True,
+            value=attrgetter("robots"),
+        ),
         Column("page_id", "string", "The row of `pages` that it gave. Null if it gave none.", value=_ID),
         *_PLACE,
     ),

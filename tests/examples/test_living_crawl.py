@@ -51,13 +51,14 @@ SECOND = FIRST | {
 }
 THIRD = SECOND | {"/edited": FIRST["/edited"], "/deleted": FIRST["/deleted"], "/new": moved("/newest")}
 THIRD["/newest"] = SECOND["/new"]
+THIRD["/same"] = says("Limpets", X_Robots_Tag="noindex")
 
 WORDS = "limpets curlews plovers smugglers wreckers kelp eels pirates seaweed sorry"
-ALWAYS = {"limpets": ["/same"], "eels": ["/flaky"]}
+ALWAYS = {"eels": ["/flaky"]}
 FOUND = [
     {"curlews": ["/edited"], "smugglers": ["/deleted"], "wreckers": ["/withdrawn"], "pirates": ["/private"]}
-    | {"kelp": ["/old"], "seaweed": ["/", "/old"]},
-    {"plovers": ["/edited"], "kelp": ["/new"], "seaweed": ["/", "/new"]},
+    | {"limpets": ["/same"], "kelp": ["/old"], "seaweed": ["/", "/old"]},
+    {"limpets": ["/same"], "plovers": ["/edited"], "kelp": ["/new"], "seaweed": ["/", "/new"]},
     {"curlews": ["/edited"], "smugglers": ["/deleted"], "kelp": ["/newest"], "seaweed": ["/", "/newest"]},
 ]
 

@@ -53,11 +53,13 @@ class _Frame:
         url, date, fetch = head.url, head.date, None
         if kind := _FETCH_KINDS.get(head.kind):
             status = media_type = location = None
+            robots = tuple(Headers(response.header).get_all("x-robots-tag")) if response else ()
             if response:
                 status = response.status if response.status and response.status in _VALID_STATUSES else None
                 location = response.absolute_location(url)
                 media_type = None if response.media_type in ("", "application/http") else response.media_type
-            fetch = Fetch(url, date, kind, status, media_type, location, head.payload_digest, name, offset, length)
+            digest = head.payload_digest
+            fetch = Fetch(url, date, kind, status, media_type, location, digest, name, offset, length, robots)
         if isinstance(outcome, str):
             return Skip(outcome, fetch)
         if isinstance(outcome, Exception):

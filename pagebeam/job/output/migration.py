@@ -170,4 +170,5 @@ def _fetches(pages: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """Yield the pages that were fetched. `fetches` takes the columns that it shares with them."""
     for batch in pages:
         record_types = pc.if_else(batch["status"].is_valid(), "response", "resource")
-        yield batch.append_column("record_type", record_types).filter(_was_fetched(batch))
+        without_robots = batch.drop_columns("robots")  # these are the page's, and not its headers'
+        yield without_robots.append_column("record_type", record_types).filter(_was_fetched(batch))
