@@ -27,7 +27,10 @@ def find_headline(scan: Scan, titles: Sequence[str]) -> int:
     if len(part) >= _SHORTEST_TELLING_TITLE:
         for other, _, start, end in _candidates(scan, False, len(part), len(part) + _MOST_EXTRA_BYTES):
             if part in scan.text[start:end]:
-                return other
+                # The end of a title, set above the page's own <h1>, is the name of the site.
+                is_above_h1 = other < block and scan.blocks[block].level == 1 and scan.blocks[block].prose > 0
+                ends_titles = all(title.encode().find(part) != 0 for title in titles)
+                return block if is_above_h1 and ends_titles else other
     return block
 
 

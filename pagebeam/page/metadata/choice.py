@@ -12,7 +12,7 @@ from pagebeam.page.metadata.candidates import END, FAR
 from pagebeam.page.metadata.dates import Moment, date_in_url, read_moment
 from pagebeam.page.metadata.declared import CITATION_RANK, Declared, plain
 from pagebeam.page.metadata.directives import robots_rules
-from pagebeam.page.metadata.titles import Site, before_tail, choose_title
+from pagebeam.page.metadata.titles import Site, choose_title, short_start_in
 from pagebeam.page.metadata.visible import Visible
 from pagebeam.page.scan.scan import Scan
 from pagebeam.page.scan.traits import TITLE
@@ -65,12 +65,9 @@ def _title(scan: Scan, headline: int, declared: Declared, site: Site) -> str | N
         return choose_title(declared.titles, "", False, site)
     block = scan.blocks[headline]
     heading, is_h1 = " ".join(scan.text_of(block).split()), scan.elements[block.holder].within & TITLE != 0
-    # A line that is only a title's tail is the site's name, if an <h1> below it has the rest of that title.
-    if not is_h1 and (own := next(filter(None, (before_tail(title, heading) for title in declared.titles)), None)):
-        for index in (scan.blocks.array["level"][headline:] == 1).nonzero()[0][:1].tolist():
-            below = " ".join(scan.text_of(scan.blocks[headline + index]).split())
-            if own.lower() in below.lower():
-                return choose_title([own], below, True, site)
+    # An <h1> that holds the short start of a title says it more fully. The long rest is the site's name.
+    if is_h1 and (own := next(filter(None, (short_start_in(heading, title) for title in declared.titles)), None)):
+        return choose_title([own], heading, True, site)
     return choose_title(declared.titles, heading, is_h1, site)
 
 

@@ -82,14 +82,17 @@ def site_names(declared: Sequence[str], titles: Sequence[str]) -> list[str]:
     return [name for name in names if name and "://" not in name]
 
 
-def before_tail(title: str, tail: str) -> str | None:
-    """Return the rest of a title whose last part is `tail`, or None.
+def short_start_in(heading: str, title: str) -> str | None:
+    """Return the first of a title's two parts, if it is much the shorter and the heading has it among other words.
 
-    >>> before_tail("mod_pump - Pump Server", "Pump Server")
+    >>> short_start_in("The Module mod_pump", "mod_pump - Pump Server Version 2")
     'mod_pump'
     """
-    pieces = _split(title) if title.endswith(tail) else []
-    return "".join(pieces[:-2]) if pieces[-1:] == [tail] else None
+    if len(pieces := _split(title)) != 3 or pieces[1] == ": ":
+        return None
+    start, _, rest = pieces
+    is_extended = f" {start.lower()} " in f" {heading.lower()} " and not heading.lower().startswith(start.lower())
+    return start if is_extended and 2 * len(start) < len(rest) else None
 
 
 def choose_title(declared: Sequence[str], headline: str, is_h1: bool, site: Site) -> str | None:
