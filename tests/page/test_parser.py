@@ -170,3 +170,9 @@ def test_a_page_that_fails_raises_in_its_turn():
     assert next(pages).content == "a"
     with pytest.raises(LimitError):
         next(pages)
+
+
+@pytest.mark.parametrize("endless", ["<template><plaintext></plaintext><o", "<script><!--<script>"])
+def test_raw_text_in_the_head_that_never_ends_leaves_an_empty_page(endless):
+    page = parse_page(f"<title>Tides</title>{endless}")
+    assert (page.title, page.content) == ("Tides", None)

@@ -11,6 +11,7 @@ from pagebeam.page.kernels.registry import inlined, kernel
 from pagebeam.page.kernels.rows import NONE, Ints, Rows
 from pagebeam.page.scan.attributes import DROP, KEEP, MOVED, SHADOW_ROOT_MODE, read_flags, value_of
 from pagebeam.page.scan.keys import is_letter, look_up
+from pagebeam.page.scan.scripts import script_end
 from pagebeam.page.scan.syntax import (
     GREATER,
     LESS,
@@ -29,6 +30,7 @@ from pagebeam.page.scan.traits import (
     NOSCRIPT,
     PREFORMATTED,
     RAW_TEXT,
+    SCRIPT,
     SVG,
     TEMPLATE,
     TRAITS,
@@ -114,7 +116,7 @@ def read_elements(
         if tag == TEMPLATE and value_of(attributes, first_attribute, end_attribute, SHADOW_ROOT_MODE)[0] != NONE:
             traits = 0  # a browser shows this one
         if traits & RAW_TEXT:
-            position = find_end_tag(markup, content, tag)
+            position = script_end(markup, content) if tag == SCRIPT else find_end_tag(markup, content, tag)
         if depth >= MAX_DEPTH:
             return NONE, 0, 0, 0
         if not traits & VOID:

@@ -45,6 +45,8 @@ class Scan:
         self.declarations, self.words = Rows(Declaration, start_tags), unset_ints(len(markup) // 2 + 1)
         tables = elements, tokens, attributes, self.declarations, self.words
         counts = read_elements(markup, len(moved.values), moved_rows, scripting, selected, *tables)
+        if counts[0] == 0:  # raw text in the head ran to the page's end, so the body is empty
+            counts = *read_elements(b"<body>", 0, 0, scripting, selected, *tables)[:2], counts[2], 0
         if counts[0] == NONE:
             raise LimitError(TOO_DEEP)
         if counts[3] > MAX_BYTES:
