@@ -51,7 +51,7 @@ def test_each_response_revisit_and_resource_has_a_fetch(tmp_path, pack):
 
 def test_a_fetch_in_a_compressed_stream_has_no_place(tmp_path):
     items = read(tmp_path / "a", gz(tarred({"a.warc": b"".join(CRAWL)})))
-    assert {item.fetch[-2:] for item in items if item.fetch} == {(None, None)}
+    assert {(item.fetch.offset, item.fetch.length) for item in items if item.fetch} == {(None, None)}
 
 
 def test_headers_keep_their_order_and_lose_credentials(tmp_path):
