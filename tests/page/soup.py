@@ -46,6 +46,9 @@ def make_nest(random, depth=5):
     return "".join(parts)
 
 
+IMAGE_OR_TARGET = re.compile(r"(?:!\[(?:\\.|[^\\\]])*)?\]\([a-z]+:(?:\\.|[^\\)\s])*\)")
+
+
 def words(text):
     return re.findall(r"w\d+\.", text or "")
 
@@ -55,7 +58,7 @@ def assert_views_agree(page):
     content = page.content or ""
     assert words(content) == words(" ".join(block.text for block in page.blocks if block.in_content))
     assert words(page.text) == words(" ".join(block.text for block in page.blocks))
-    without_targets = re.sub(r"\]\([a-z]+:(?:\\.|[^\\)\s])*\)", "", page.markdown or "")
+    without_targets = IMAGE_OR_TARGET.sub("", page.markdown or "")
     assert words(content) == words(re.sub(r"[\\*~]", "", without_targets))
     assert all(block.text.strip() and block.in_content == (block.region == "content") for block in page.blocks)
     assert all(link.in_content == (link.region == "content") for link in page.links)
