@@ -14,7 +14,6 @@ from pagebeam.page.mail.regions import mark_tree
 from pagebeam.page.scan.declarations import Declarations, read_declarations
 from pagebeam.page.scan.folding import Folded, fold, unfold
 from pagebeam.page.scan.scan import Scan
-from pagebeam.page.scan.traits import RAW_TEXT
 from pagebeam.page.scan.trim import NOTHING_MOVED, trim
 from pagebeam.page.selectors import Selectors
 from pagebeam.page.urls import Base
@@ -52,7 +51,7 @@ def scan_html(
             page = parse(scripting=page.scripting, trimmed=False)
         if _write_formulas(page.root):
             page.read()
-    if page.scan.elements[0].holds & RAW_TEXT and _close_plaintext(page.root):
+    if b"<plaintext" in page.scan.markup and _close_plaintext(page.root):
         page.read()
     return Scanned(page.scan, page.declarations, fields)
 

@@ -176,3 +176,7 @@ def test_a_page_that_fails_raises_in_its_turn():
 def test_raw_text_in_the_head_that_never_ends_leaves_an_empty_page(endless):
     page = parse_page(f"<title>Tides</title>{endless}")
     assert (page.title, page.content) == ("Tides", None)
+
+
+def test_plaintext_in_an_unseen_element_stays_unseen():
+    assert parse_page("<p>Tides</p><option><plaintext></plaintext></option>&am\u3000").content == "Tides"
